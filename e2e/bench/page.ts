@@ -10,10 +10,10 @@ import { serveSite } from '../../scripts/site.ts';
 import { chromiumOptions } from '../support/chromium.ts';
 import { button, leaderboard, pick, rowsOf, setProgram, visit } from '../support/podium.ts';
 import { generate, toCsv } from './events.ts';
+import { watchFrames } from './frames.ts';
 import { quantile } from './statistics.ts';
 import { counting, rightAnswer } from './workloads.ts';
 
-const SECONDS = 6;
 /** So that two hours a second, a speed that the page offers, is a million events a second. */
 const MEAN_GAP_MS = 7;
 const patiently = expect.configure({ timeout: 180_000 });
@@ -25,22 +25,6 @@ function reportDownload(files: Set<string>): void {
   const large = sizes.filter(({ kb }) => kb > 20).map(({ file, kb }) => `${file} ${kb} kB`);
   console.log(`| first visit, gzipped, without the editor | ${sizes.reduce((sum, { kb }) => sum + kb, 0)} kB (${large.join(', ')}) | 1,000 kB |`);
 }
-
-/** As text, because the compiler that runs this file adds helpers to functions that the page lacks. */
-const WATCH_FRAMES = `new Promise((resolve) => {
-  const [gaps, tasks] = [[], []];
-  new PerformanceObserver((list) => tasks.push(...list.getEntries().map((task) => task.duration))).observe({ type: 'longtask' });
-  const at = () => Number(document.querySelector('[aria-label=Timeline]').ariaValueNow);
-  const [start, from] = [performance.now(), at()];
-  let last;
-  requestAnimationFrame(function frame(now) {
-    if (last) gaps.push(now - last);
-    last = now;
-    const isPlaying = document.querySelector('[aria-label=Pause]');
-    if (isPlaying && now - start < ${SECONDS * 1000}) requestAnimationFrame(frame);
-    else resolve({ gaps, tasks, speed: (at() - from) / (now - start) });
-  });
-})`;
 
 async function reportSmoothness(page: Page, folder: string): Promise<void> {
   const events = generate({ count: 10_000_000, meanGapMs: MEAN_GAP_MS });
@@ -55,7 +39,7 @@ async function reportSmoothness(page: Page, folder: string): Promise<void> {
   await button(page, 'Restart').click();
   await button(page, 'Play').click();
   await button(page, 'Pause').waitFor();
-  const { gaps, tasks, speed } = await page.evaluate<{ gaps: number[]; tasks: number[]; speed: number }>(WATCH_FRAMES);
+  const { gaps, tasks, speed } = await watchFrames(page);
   assert(gaps.length > 0, 'no frame was drawn');
   console.log(`| events replayed a second | ${(speed / MEAN_GAP_MS / 1000).toFixed(1)} million | 1 million |`);
   console.log(`| main-thread tasks over 50 ms | ${tasks.length} | 0 |`);

@@ -9,6 +9,7 @@ const BENCHMARKS: Record<string, string[]> = {
   windows: script('windows.ts'),
   engine: ['cargo', 'bench', '--quiet', '--locked', '--no-default-features', '-p', 'podium-engine', '--bench', 'engine'],
   page: script('page.ts'),
+  dashboard: script('dashboard.ts'),
   cursors: script('cursors.ts'),
   logs: script('logs.ts'),
 };

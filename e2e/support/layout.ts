@@ -48,13 +48,13 @@ export function cutNumbers(page: Page): Promise<string[]> {
   });
 }
 
-/** What scrolls sideways. A table of data or a diagram may, within its own frame, since it has two dimensions. */
+/** What scrolls sideways. A table of data, a program or a diagram may, within its own frame, since it has two dimensions. */
 export function sidewaysScrolls(page: Page): Promise<string[]> {
   return page.evaluate(() => {
     const scrolls = (box: Element) => box === document.documentElement || /auto|scroll/.test(getComputedStyle(box).overflowX);
     return [...document.querySelectorAll('*')]
       .filter((box) => box.scrollWidth > box.clientWidth + 1 && box.clientWidth > 0 && scrolls(box))
-      .filter((box) => !box.matches('.table-scroll, .inspect-preview, .diagram-scroll, .last-step, .cursor-joins, .cursor-joins div, textarea'))
+      .filter((box) => !box.matches('.table-scroll, .cm-scroller, .tile-sql, .inspect-preview, .diagram-scroll, .last-step, .cursor-joins, .cursor-joins div, textarea'))
       .map((box) => `${box.tagName}.${box.className}: ${box.scrollWidth} in ${box.clientWidth}`);
   });
 }

@@ -87,10 +87,13 @@ export async function setProgram(page: Page, text: string): Promise<void> {
   await page.keyboard.insertText(text);
 }
 
-/** Each row of a board as `rank who value`. */
+/** Each row of a board as `rank who value`, with the whole name and every digit. */
 export function rowsOf(table: Locator): Promise<string[]> {
   return table.locator('tbody tr').evaluateAll((rows) =>
-    rows.map((row) => ['.rank', '.who', '.value'].map((cell) => row.querySelector(cell)?.textContent).join(' ')),
+    rows.map((row) => {
+      const cells = ['.rank', '.who button', '.value'].map((cell) => row.querySelector(cell));
+      return cells.map((cell) => cell?.getAttribute('title') ?? cell?.textContent).join(' ');
+    }),
   );
 }
 

@@ -25,7 +25,7 @@ export interface Screen {
 export function read(page: Page): Promise<Screen> {
   return page.evaluate(() => {
     const all = (selector: string, within: ParentNode = document) => [...within.querySelectorAll(selector)];
-    const text = (selector: string, within?: ParentNode) => all(selector, within).at(0)?.textContent ?? '';
+    const text = (selector: string, within?: ParentNode) => all(selector, within).at(0)?.textContent.trim() ?? '';
     const field = (label: string, within?: ParentNode) => {
       const control = all(`:is(input, select)[aria-label="${label}"]`, within).at(0);
       return control instanceof HTMLSelectElement ? control.selectedOptions.item(0)?.text ?? '' : (control as HTMLInputElement | undefined)?.value ?? '';

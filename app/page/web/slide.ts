@@ -14,9 +14,13 @@ export function slideRows(board: HTMLElement): void {
   board.addEventListener('focusin', (event) => (focused = event.target as HTMLElement));
   new ResizeObserver(() => (tops = measure())).observe(board);
   new MutationObserver((changes) => {
-    // Moving an element takes the keyboard's focus from it.
+    // Moving a row, or making it anew, takes the keyboard's focus from it.
     const movedFocus = changes.some((change) => [...change.removedNodes].some((node) => node.contains(focused ?? null)));
-    if (movedFocus && document.activeElement === document.body) focused?.focus({ preventScroll: true });
+    if (movedFocus && document.activeElement === document.body) {
+      const key = focused?.closest<HTMLElement>('[data-key]')?.dataset.key;
+      const successor = rows().find((row) => row.dataset.key === key)?.querySelector<HTMLElement>('.who button');
+      (focused?.isConnected ? focused : successor)?.focus({ preventScroll: true });
+    }
 
     const before = tops;
     tops = measure();

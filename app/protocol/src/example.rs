@@ -1,6 +1,6 @@
 //! The catalogue of examples. The page opens one as it would a saved workspace.
 
-use crate::{Question, Source, Speed, Tab};
+use crate::{Dashboard, Question, Source, Speed, Tab};
 
 messages! {
     pub struct Example {
@@ -12,6 +12,7 @@ messages! {
         pub program: String,
         /// The question that writes the same program, if one does.
         pub question: Option<Question>,
+        pub dashboard: Dashboard,
         pub sources: Vec<Source>,
         pub speed: Speed,
         /// Where to start playing, if not at the start.

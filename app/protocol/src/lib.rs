@@ -51,8 +51,12 @@ messages! {
         FeedPreface { source: SourceId, messages: Vec<FeedMessage> },
         /// Answered by [`Reply::PatternPreview`]. The empty pattern asks for the lines as they are.
         PreviewPattern { source: SourceId, pattern: String },
-        /// The output that the board, the charts and the explanations follow. `None` lets the worker choose.
+        /// The output that is the program's board. `None` lets the worker choose.
         SetBoard(Option<String>),
+        /// Keeps the position. A change of layout or look computes nothing again.
+        SetDashboard(Dashboard),
+        /// Answered by [`Reply::Picked`].
+        Pick { tile: TileId, key: String, excludes: bool },
         /// The IANA zone in which times are shown, and the program runs. It starts as UTC.
         SetZone(String),
         /// One that comes while data is loading waits for the data.
@@ -63,7 +67,8 @@ messages! {
         Ask(Question),
         /// The question that the data would have got had it come with no program.
         AskAfresh,
-        /// Filters by the row with this key, and ranks another column.
+        /// Filters by the row with this key, and ranks another column. For a tile that has a question of its own, the
+        /// answer is [`Reply::Drilled`].
         DrillDown { key: String, column: String },
         /// Changes the length of the board's window in the program, and nothing else in it.
         ResizeWindow(Millis),
@@ -81,6 +86,8 @@ messages! {
         /// With no guard against formulas.
         RawCsv { output: String },
         JsonLines { output: String },
+        /// The rows of a tile's output, as [`Export::Csv`].
+        Tile(TileId),
         Rejected(SourceId),
         /// The events of a feed as they were counted.
         Events(SourceId),
@@ -98,14 +105,20 @@ messages! {
         Program(ProgramStatus),
         Sources(Vec<SourceStatus>),
         /// New data is loaded, and has opened at its end. The page stores `sources`, which now name their inputs, and
-        /// sends them back. `written` is there unless the program is kept.
-        Adopted { sources: Vec<Source>, written: Option<Written> },
+        /// sends them back. `written` is there unless the program is kept, and `dashboard` is its first screen.
+        Adopted { sources: Vec<Source>, written: Option<Written>, dashboard: Dashboard },
+        Picked(Chip),
+        Drilled(TileId, Question),
+        /// The tiles have other questions, as after their data was renamed. The page sends it back.
+        Rearranged(Dashboard),
         PatternPreview(PatternPreview),
         /// For data that has just been adopted.
         SuggestedSpeed(Speed),
         Offer(Offer),
         Timeline(Timeline),
         Charts(Charts),
+        /// Of each [`TileKind::Series`].
+        TileCharts(Vec<(TileId, Charts)>),
         Snapshot(Box<Snapshot>),
         /// The worker does not run it until the page sends it as the program.
         Written(Written),
@@ -125,6 +138,9 @@ messages! {
     /// What is on screen. A panel adds a field here and one to [`Snapshot`].
     #[derive(Default)]
     pub struct View {
+        /// The one that `board`, `selected`, the charts and the timeline are of. `None` is the first.
+        pub tile: Option<TileId>,
+        pub tiles: Vec<TileView>,
         pub board: Option<BoardView>,
         pub table: Option<TableView>,
         pub plan: bool,
@@ -142,6 +158,15 @@ messages! {
         pub provenance: Option<Provenance>,
         pub playhead: Playhead,
         pub boards: Option<Boards>,
+        /// The tile that `boards` and `asked` are of.
+        pub tile: Option<TileId>,
+        /// What its question comes to, if it has one of its own.
+        pub asked: Option<Interpretation>,
+        /// Why it has no result, where the fault is its own.
+        pub problem: Option<String>,
+        pub tiles: Vec<TileShown>,
+        /// Each chip that cannot be applied: its condition, and why.
+        pub idle_chips: Vec<(String, String)>,
         pub table: Option<TablePage>,
         /// Why `table` has no rows, if it is of a cursor that cannot give them all.
         pub table_failure: Option<String>,
@@ -182,6 +207,7 @@ impl Snapshot {
 
     pub fn has_results(&self) -> bool {
         self.boards.as_ref().is_some_and(|boards| !boards.output.is_empty())
+            || self.tiles.iter().any(|tile| tile.boards.is_some())
             || self.plan.as_ref().is_some_and(|plan| plan.operator_count > 0)
             || self.cursor.as_ref().is_some_and(|cursor| cursor.preview.is_some())
             || self.table.is_some()

@@ -7,9 +7,11 @@ messages! {
         pub running: bool,
         pub diagnostics: Vec<Diagnostic>,
         pub outputs: Vec<String>,
+        /// The kind of tile that suits each of them.
+        pub kinds: Vec<(String, crate::TileKind)>,
         /// The cursors that it defines, which are not among the outputs.
         pub cursors: Vec<String>,
-        /// The output that the board follows.
+        /// The output that is its board.
         pub board: Option<String>,
         pub completions: Vec<Completion>,
         pub misfit: Option<Misfit>,

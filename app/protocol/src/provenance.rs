@@ -9,7 +9,7 @@ messages! {
     /// The program, the data, the source and the clock, each as a number that changes whenever it is chosen anew.
     #[derive(Copy, Default)]
     pub struct Choices {
-        /// With the zone and the output on the board.
+        /// With the zone, the tiles and what narrows them.
         program: u32,
         /// The worker writes a program for new data unasked, which no count of requests would show.
         text: u32,
@@ -60,7 +60,9 @@ impl Choices {
                 *self = self.with_text(text);
                 &mut self.program
             }
-            Request::SetImports(_) | Request::SetBoard(_) | Request::SetZone(_) => &mut self.program,
+            Request::SetImports(_) | Request::SetBoard(_) | Request::SetDashboard(_) | Request::SetZone(_) => {
+                &mut self.program
+            }
             // The controls show these at once, though the program follows only with the answer.
             Request::Ask(_) | Request::AskAfresh | Request::DrillDown { .. } | Request::ResizeWindow(_) => {
                 &mut self.program

@@ -1,6 +1,6 @@
 //! All that a person chose, as one value. It cannot be serialised: [`stored`](crate::stored) has the types for that.
 
-use podium_model::{Position, Question, Speed};
+use podium_model::{Dashboard, Position, Question, Speed};
 
 use crate::Source;
 
@@ -10,6 +10,7 @@ pub struct Workspace {
     /// The path and text of each file that the program may import.
     pub imports: Vec<(String, String)>,
     pub question: Option<Question>,
+    pub dashboard: Dashboard,
     pub sources: Vec<Source>,
     pub view: Settings,
 }

@@ -18,20 +18,16 @@ fn text_with(part: &str, replacement: &str) -> String {
 /// What the text means when nothing in it is replaced.
 fn plain() -> Workspace {
     let question = Question {
-        input: "events".into(),
         top: 3,
-        who: "page".into(),
-        measure: Measure::Count,
-        period: Period::AllTime,
-        for_each: None,
         filters: vec![Filter { column: "ms".into(), test: Test::Is, value: "0".into() }],
-        ties: Ties::Broken,
+        ..Question::new("events", "page", Period::AllTime)
     };
     let options = ReadOptions::default();
     Workspace {
         program: "SELECT 1;".into(),
         imports: Vec::new(),
         question: Some(question),
+        dashboard: Dashboard::default(),
         sources: vec![Source { id: 7, input: "events".into(), label: "a.csv".into(), origin: Origin::File, options }],
         view: Settings {
             board: None,
@@ -244,4 +240,66 @@ fn an_unknown_version_or_a_damaged_record_is_refused() {
     assert!(read(stored::VERSION + 1, &written(plain())).is_err());
     assert!(read(1, &text_with("File", "Floppy")).is_err());
     assert!(read(1, &text_with(r#""program":"SELECT 1;","#, "")).is_err());
+}
+
+#[test]
+fn the_questions_of_an_incident() {
+    let condition = Filter { column: "status".into(), test: Test::IsOneOf, value: "500, 503".into() };
+    let share = r#"{"Share":[{"column":"status","test":"IsOneOf","value":"500, 503"},5]}"#;
+    round_trip_from(2, r#""Count""#, share, |it| question(it).measure = Measure::Share(condition, 5));
+    let with = |added: &str, change: &dyn Fn(&mut Question)| {
+        round_trip_from(2, r#""top":3"#, &format!(r#""top":3,{added}"#), |it| change(question(it)))
+    };
+    with(r#""second":{"And":"ms"}"#, &|it| it.second = Some(Second::And("ms".into())));
+    with(r#""second":{"Or":"ms"}"#, &|it| it.second = Some(Second::Or("ms".into())));
+    with(r#""versus":"Rise""#, &|it| it.versus = Versus::Rise);
+    with(r#""versus":"FirstSeen""#, &|it| it.versus = Versus::FirstSeen);
+    with(r#""versus":{"Difference":["ms"]}"#, &|it| it.versus = Versus::Difference(vec!["ms".into()]));
+    with(r#""beside":[{"Minimum":"a"},{"Latest":"b"}]"#, &|it| {
+        it.beside = vec![Measure::Minimum("a".into()), Measure::Latest("b".into())]
+    });
+    with(r#""is_lowest_first":true,"has_others":true,"colour_by":"ms""#, &|it| {
+        (it.is_lowest_first, it.has_others, it.colour_by) = (true, true, Some("ms".into()))
+    });
+}
+
+#[test]
+fn a_dashboard_with_every_kind_of_tile_and_format() {
+    let chip = r#"{"tile":3,"key":"a","subject":"page","value":"a","input":"events","condition":"page = 'a'","excludes":true}"#;
+    let kinds = [
+        ("Ranking", TileKind::Ranking),
+        ("Total", TileKind::Total),
+        ("Series", TileKind::Series),
+        ("Rows", TileKind::Rows),
+    ];
+    let formats = [
+        (r#""Plain""#, Format::Plain),
+        (r#""Short""#, Format::Short),
+        (r#""Share""#, Format::Share),
+        (r#""Percent""#, Format::Percent),
+        (r#"{"Money":"€"}"#, Format::Money('€')),
+        (r#""Bytes""#, Format::Bytes),
+        (r#""Milliseconds""#, Format::Milliseconds),
+        (r#""Seconds""#, Format::Seconds),
+    ];
+    for ((format_text, format), (kind_text, kind)) in formats.into_iter().zip(kinds.into_iter().cycle()) {
+        let look = format!(
+            r#"{{"title":"T","subtitle":"S","source":"O","format":{format_text},"colour_by":"c","has_trends":true,"has_runners_up":false,"hides_empty":true}}"#
+        );
+        let tile = format!(
+            r#"{{"id":3,"output":"o","question":null,"kind":"{kind_text}","width":4,"height":1,"look":{look}}}"#
+        );
+        let text = format!(r#""dashboard":{{"tiles":[{tile}],"chips":[{chip}],"range":60000}},"sources""#);
+        round_trip_from(2, r#""sources""#, &text, |it| {
+            let [title, subtitle, source] = ["T", "S", "O"].map(String::from);
+            let (format, colour_by, has_trends, has_runners_up) =
+                (Some(format), Some("c".into()), Some(true), Some(false));
+            let look =
+                Look { title, subtitle, source, format, colour_by, has_trends, has_runners_up, hides_empty: true };
+            let tiles = vec![Tile { id: 3, output: Some("o".into()), question: None, kind, width: 4, height: 1, look }];
+            let [key, subject, value, input, condition] = ["a", "page", "a", "events", "page = 'a'"].map(String::from);
+            let chips = vec![Chip { tile: Some(3), key, subject, value, input, condition, excludes: true }];
+            it.dashboard = Dashboard { tiles, chips, range: Some(60_000.0) };
+        });
+    }
 }

@@ -48,26 +48,8 @@ pub fn file(name: &str) -> Option<&'static str> {
 /// The first is the one that a new visitor sees.
 pub fn catalogue() -> Vec<Example> {
     vec![
-        Example {
-            question: Some(Question {
-                input: "events".into(),
-                top: 10,
-                who: "user".into(),
-                measure: Measure::Count,
-                period: Period::Sliding(show::to_millis(2 * HOUR)),
-                for_each: None,
-                filters: Vec::new(),
-                ties: Ties::Broken,
-            }),
-            speed: Speed::Times(300.0),
-            start: Some(show::to_millis(generator::START + 2 * HOUR)),
-            ..example(
-                "top-users.sql",
-                "Top 10 users over two hours",
-                "Made-up clicks by users whose popularity drifts",
-                vec![generated("events", 120)],
-            )
-        },
+        top_users(),
+        shop(),
         Example {
             credit: Some("Results from OpenFootball, in the public domain.".into()),
             speed: Speed::Times(604_800.0),
@@ -142,6 +124,46 @@ pub fn catalogue() -> Vec<Example> {
     ]
 }
 
+fn top_users() -> Example {
+    Example {
+        question: Some(Question::new("events", "user", Period::Sliding(show::to_millis(2 * HOUR)))),
+        speed: Speed::Times(300.0),
+        start: Some(show::to_millis(generator::START + 2 * HOUR)),
+        ..example(
+            "top-users.sql",
+            "Top 10 users over two hours",
+            "Made-up clicks by users whose popularity drifts",
+            vec![generated("events", 120)],
+        )
+    }
+}
+
+/// The same clicks, with a tile of each kind.
+fn shop() -> Example {
+    let window = Period::Sliding(show::to_millis(2 * HOUR));
+    let by = |who: &str| Question::new("events", who, window);
+    let slow = Measure::Share(Filter { column: "ms".into(), test: Test::Above, value: "500".into() }, 1);
+    let mut dashboard = Dashboard::default();
+    dashboard.tiles[0].width = 2;
+    for (kind, question, (width, height)) in [
+        (TileKind::Ranking, by("page"), (2, 2)),
+        (TileKind::Ranking, Question { versus: Versus::Rise, ..by("user") }, (2, 2)),
+        (TileKind::Total, Question { measure: slow, ..by("") }, (2, 1)),
+        (TileKind::Rows, by(""), (4, 2)),
+        (TileKind::Series, Question { period: Period::Sliding(show::to_millis(HOUR / 4)), ..by("") }, (2, 1)),
+    ] {
+        dashboard.insert(usize::MAX, Tile { question: Some(question), width, height, ..Tile::new(kind) });
+    }
+    Example {
+        id: "shop".into(),
+        title: "A shop’s dashboard".into(),
+        summary: "Six tiles on one clock. Select a row to filter the others".into(),
+        dashboard,
+        start: Some(show::to_millis(generator::START + 4 * HOUR)),
+        ..top_users()
+    }
+}
+
 /// With few events, users often wait below the cut-off while the one above them loses ground.
 fn flex(program: &str, title: &str, summary: &str, tab: Tab) -> Example {
     Example {
@@ -166,6 +188,7 @@ fn example(program: &str, title: &str, summary: &str, sources: Vec<Source>) -> E
         credit: None,
         program: file(program).expect("an example's program is among the files").into(),
         question: None,
+        dashboard: Dashboard::default(),
         sources,
         speed: Speed::default(),
         start: None,

@@ -2,58 +2,65 @@
 
 use leptos::html::Div;
 use leptos::prelude::*;
-use podium_protocol::{Board, BoardRow, Movement};
+use podium_protocol::Movement;
+use web_sys::MouseEvent;
 
-use super::board_widths::Widths;
+use super::board_names::shortened;
+use super::board_widths::{Room, Widths};
+use super::shown::{Face, Row, Shown};
 use crate::host;
 use crate::state::use_app;
-use crate::ui::{grouped, use_size};
+use crate::ui::{Icon, grouped, icon, keyed_list, trend_line, use_size};
 
 /// As in `.board-ruler`.
 const RULER_CHARACTERS: i32 = 10;
+const NOT_MEASURED: Room = Room { others: 0, has_trend: false, bar: usize::MAX };
 
-/// How many further columns are shown, and how many characters fit beside a bar.
-type Room = Memo<(usize, usize)>;
-const NOT_MEASURED: (usize, usize) = (0, usize::MAX);
+/// What all the rows of a board go by.
+#[derive(Clone, Copy)]
+struct Table {
+    shown: Shown,
+    face: Memo<Face>,
+    room: Memo<Room>,
+    /// How many characters a name has room for.
+    name_room: Memo<usize>,
+}
 
 #[component]
-pub fn BoardTable(label: String, board: Memo<Board>, #[prop(into)] first_row: Signal<u32>) -> impl IntoView {
-    let app = use_app();
+pub fn BoardTable(
+    shown: Shown,
+    #[prop(into)] label: Signal<String>,
+    face: Memo<Face>,
+    #[prop(into)] first_row: Signal<u32>,
+) -> impl IntoView {
     let node = NodeRef::<Div>::new();
     Effect::new(move || _ = node.get().map(|root| host::slide_rows(&root)));
-    let headings = Memo::new(move |_| {
-        let boards = app.frames.boards.read();
-        boards.as_ref().map(|boards| (boards.who.clone(), boards.measure.clone(), boards.others.clone()))
+    let headings = shown.headings();
+    let widths = Memo::new(move |last: Option<&(_, Widths)>| {
+        let about = (headings.get(), shown.format());
+        let widths =
+            last.filter(|last| last.0 == about).map_or_else(|| Widths::new(&about.0.others), |last| last.1.clone());
+        (about, widths.widened(&face.read()))
     });
-    let widths = Memo::new(move |last: Option<&(Option<_>, Widths)>| {
-        let headings = headings.get();
-        let fresh = || Widths::new(headings.as_ref().map_or(&[], |(_, _, others)| others));
-        let widths = last.filter(|last| last.0 == headings).map_or_else(fresh, |last| last.1.clone());
-        (headings, widths.widened(&board.read()))
-    });
-    let (whole, ruler) = (NodeRef::<Div>::new(), NodeRef::<Div>::new());
-    let (whole_size, ruler_size) = (use_size(whole), use_size(ruler));
-    let room: Room = Memo::new(move |_| match whole_size.get().0 {
+    let [whole, ruler, names] = [(); 3].map(|()| NodeRef::<Div>::new());
+    let [whole_size, ruler_size, names_size] = [whole, ruler, names].map(use_size);
+    let characters = move |pixels: i32| (pixels * RULER_CHARACTERS / ruler_size.get().0.max(1)) as usize;
+    let is_single = shown.part(|boards| boards.partition.is_none());
+    let room = Memo::new(move |_| match whole_size.get().0 {
         0 => NOT_MEASURED,
-        pixels => widths.read().1.fit((pixels * RULER_CHARACTERS / ruler_size.get().0.max(1)) as usize),
+        pixels => widths.read().1.fit(characters(pixels), shown.is_in_grid, shown.has_trends() && is_single.get()),
     });
-    let head = move || {
-        let (who, measure, others) = headings.get().unwrap_or_default();
+    // Letters are narrower than the ruler's digits, and outside the grid a name has two lines.
+    let name_room = Memo::new(move |_| characters(names_size.get().0) * if shown.is_in_grid { 11 } else { 20 } / 10);
+    let table = Table { shown, face, room, name_room };
+    let others = move || {
         let other = |(index, name): (usize, String)| {
             view! { <th scope="col" class="other" style=other_width(index) title=name.clone()><span>{name.clone()}</span></th> }
         };
-        view! {
-            <tr>
-                <th scope="col" class="rank"><span aria-hidden="true">"#"</span><span class="unseen">"Rank"</span></th>
-                <th scope="col" class="move"><span class="unseen">"Change"</span></th>
-                <th scope="col" class="who"><span>{who}</span></th>
-                <th scope="col" class="measure"><span>{measure}</span></th>
-                {others.into_iter().take(room.get().0).enumerate().map(other).collect_view()}
-            </tr>
-        }
+        headings.get().others.into_iter().take(room.get().others).enumerate().map(other).collect_view()
     };
     let style = Memo::new(move |_| {
-        let (Widths { rank, who, value, others }, board) = (widths.get().1, board.read());
+        let (Widths { rank, who, value, others }, board) = (widths.get().1, face.read());
         let others: String =
             others.iter().enumerate().map(|(index, width)| format!("--other-{index}:{width};")).collect();
         let zero = board.zero;
@@ -63,21 +70,43 @@ pub fn BoardTable(label: String, board: Memo<Board>, #[prop(into)] first_row: Si
             first_row.get()
         )
     });
-    let is_cramped = Memo::new(move |_| room.get().1 == 0);
-    let is_signed = Memo::new(move |_| board.read().zero > 0.0);
-    let has_runners_up = Memo::new(move |_| !board.read().runners_up.is_empty());
-    let row_count = Memo::new(move |_| board.read().row_count + 1);
+    let is_cramped = Memo::new(move |_| room.get().bar == 0 && !shown.is_in_grid);
+    let is_signed = Memo::new(move |_| face.read().zero > 0.0);
+    let has_trend = Memo::new(move |_| room.get().has_trend);
+    let has_runners_up = Memo::new(move |_| !face.read().runners_up.is_empty());
+    let row_count = Memo::new(move |_| face.read().row_count + 1);
+    let rest = Memo::new(move |_| face.read().rest.clone());
+    let below = move || {
+        label
+            .get()
+            .strip_prefix("Leaderboard")
+            .map_or(format!(" of {}", label.get()), |rest| rest.replacen(" for", "", 1))
+    };
     view! {
-        <div class="board" class:signed=is_signed class:cramped=is_cramped node_ref=node style=style>
+        <div class="board" class:compact=shown.is_in_grid class:signed=is_signed class:cramped=is_cramped class:trended=has_trend
+            node_ref=node style=style>
             <div class="board-ruler" node_ref=whole><div node_ref=ruler /></div>
-            <table class="leaders" aria-label=label.clone() aria-rowcount=row_count>
-                <thead>{head}</thead>
-                <tbody>{rows(board, room, |board| &board.rows)}</tbody>
+            <table class="leaders" aria-label=label aria-rowcount=row_count>
+                <thead>
+                    <tr>
+                        <th scope="col" class="rank"><span aria-hidden="true">"#"</span><span class="unseen">"Rank"</span></th>
+                        <th scope="col" class="move"><span class="unseen">"Change"</span></th>
+                        <th scope="col" class="who"><div node_ref=names /><span>{move || headings.read().who.clone()}</span></th>
+                        <th scope="col" class="measure"><span>{move || headings.read().measure.clone()}</span></th>
+                        {others}
+                    </tr>
+                </thead>
+                <tbody>{rows(table, |board| &board.rows)}</tbody>
             </table>
+            {move || rest.get().map(|rest| view! {
+                <p class="rest" style=("--after", move || after_value(&widths.read().1, room.get().others))>
+                    <span>"All others"</span><b title=rest.exact>{rest.text}</b>
+                </p>
+            })}
             <Show when=move || has_runners_up.get()>
                 <p class="cut-off">"cut-off"</p>
-                <table class="runners-up" aria-label=move || format!("Runners-up {}", board.read_untracked().title).trim_end().to_owned()>
-                    <tbody>{rows(board, room, |board| &board.runners_up)}</tbody>
+                <table class="runners-up" aria-label=move || format!("Runners-up{}", below())>
+                    <tbody>{rows(table, |board| &board.runners_up)}</tbody>
                 </table>
             </Show>
         </div>
@@ -88,22 +117,35 @@ fn other_width(index: usize) -> String {
     format!("--other:var(--other-{index})")
 }
 
-fn rows(board: Memo<Board>, room: Room, part: fn(&Board) -> &Vec<BoardRow>) -> AnyView {
-    let keys = Memo::new(move |_| part(&board.read()).iter().map(|row| row.key.clone()).collect::<Vec<_>>());
-    let row = move |key: String| {
-        let find = move || part(&board.read()).iter().find(|row| row.key == key).cloned();
-        // A row that has left is drawn as it was until the list removes it.
-        untrack(&find)
-            .map(|first| row(room, Memo::new(move |last| find().unwrap_or_else(|| last.unwrap_or(&first).clone()))))
-    };
-    view! { <For each=move || keys.get() key=String::clone children=row /> }.into_any()
+/// As `.board .other` adds up.
+fn after_value(widths: &Widths, others: usize) -> String {
+    format!("{:.2}em", widths.others.iter().take(others).map(|&width| width as f64 * 0.64 + 1.0).sum::<f64>())
 }
 
-fn row(room: Room, row: Memo<BoardRow>) -> AnyView {
+fn rows(table: Table, part: fn(&Face) -> &Vec<Row>) -> AnyView {
+    let keys = Memo::new(move |_| part(&table.face.read()).iter().map(|row| row.key.clone()).collect::<Vec<_>>());
+    let row = move |key: String| {
+        let find = move || part(&table.face.read()).iter().find(|row| row.key == key).cloned();
+        // A row that has left is drawn as it was until the list removes it.
+        untrack(&find)
+            .map(|first| row(table, Memo::new(move |last| find().unwrap_or_else(|| last.unwrap_or(&first).clone()))))
+    };
+    keyed_list(move || keys.get(), move |key| row(key).into_any())
+}
+
+fn row(Table { shown, face, room, name_room }: Table, row: Memo<Row>) -> AnyView {
     let app = use_app();
-    let BoardRow { key, who, .. } = row.get_untracked();
-    let identity = StoredValue::new(key.clone());
-    let selected = Memo::new(move |_| app.frames.view.read().selected.as_ref() == Some(&identity.read_value()));
+    let key = StoredValue::new(row.read_untracked().key.clone());
+    let selected = Memo::new(move |_| match shown.is_in_grid {
+        true => app
+            .tiles
+            .dashboard
+            .read()
+            .chips
+            .iter()
+            .any(|it| !it.excludes && it.tile == Some(shown.tile.get()) && it.key == *key.read_value()),
+        false => app.frames.view.read().selected.as_ref() == Some(&key.read_value()),
+    });
     let movement = Memo::new(move |_| row.read().movement);
     let mark = move || match movement.get() {
         Movement::None => ("mark", String::new(), None),
@@ -111,23 +153,47 @@ fn row(room: Room, row: Memo<BoardRow>) -> AnyView {
         Movement::Down(places) => ("mark down", format!("▼{places}"), Some(format!("down {places}"))),
         Movement::New => ("mark new", "new".into(), Some("new".into())),
     };
-    let other_count = Memo::new(move |_| row.read().others.len().min(room.get().0));
-    let other = move |index: usize| view! { <td class="other" style=other_width(index)>{move || row.read().others.get(index).cloned().unwrap_or_default()}</td> };
-    let behind = move || match &row.read().behind {
-        Some(gap) if gap.value == Some(0.0) => "level".into(),
-        Some(gap) => format!("{} behind", gap.text),
-        None => String::new(),
+    let who = Memo::new(move |_| row.read().who.clone());
+    let name =
+        Memo::new(move |_| shortened(&who.read(), face.read().rows.iter().map(|it| it.who.as_str()), name_room.get()));
+    let kin = Memo::new(move |_| row.read().kin.clone());
+    let other_count = Memo::new(move |_| row.read().others.len().min(room.get().others));
+    let other = move |index: usize| {
+        let figure = Memo::new(move |_| row.read().others.get(index).cloned().unwrap_or_default());
+        view! { <td class="other" style=other_width(index) title=move || figure.get().exact>{move || figure.get().text}</td> }
     };
-    let behind = move || Some(behind()).filter(|text: &String| text.len() * 4 / 5 <= room.get().1);
-    let toggle = move |_| app.frames.select_row((!selected.get_untracked()).then(|| identity.get_value()));
+    let behind = move || Some(row.read().behind.clone()).filter(|text| text.len() * 4 / 5 <= room.get().bar);
+    let has_trend = Memo::new(move |_| room.get().has_trend);
+    let trend = move || has_trend.get().then(|| trend_line(Memo::new(move |_| row.read().trend.clone())));
+    let can_pick = shown.part(|boards| boards.caption.can_pick);
+    let pick = move |excludes| app.tiles.pick(shown.tile.get_untracked(), key.get_value(), excludes);
+    let choose = move |event: MouseEvent| {
+        match (shown.is_in_grid, can_pick.get_untracked()) {
+        (true, true) => pick(event.alt_key()),
+        (true, false) => app.toasts.fail("This row cannot filter the others, as its name is not made of one input’s columns. Open the tile to see why it is there."),
+        (false, _) => app.frames.select_row((!selected.get_untracked()).then(|| key.get_value())),
+    }
+    };
+    let exclude = move || {
+        let exclude = move |event: MouseEvent| {
+            event.stop_propagation();
+            pick(true);
+        };
+        (shown.is_in_grid && can_pick.get()).then(|| view! {
+            <button class="exclude" aria-label=move || format!("Exclude {}", who.get()) title="Exclude" on:click=exclude>{icon(Icon::EXCLUDE)}</button>
+        })
+    };
     view! {
-        <tr data-key=key class:selected=selected style=("--colour", format!("#{:06x}", app.colours.of(&who))) on:click=toggle>
+        <tr data-key=key.get_value() class:selected=selected style=("--colour", move || format!("#{:06x}", app.colours.of(&kin.read()))) on:click=choose>
             <td class="rank">{move || grouped(row.read().rank)}</td>
             <td class="move">
                 <span class=move || mark().0 role=move || mark().2.map(|_| "img") aria-label=move || mark().2>{move || mark().1}</span>
+                {exclude}
             </td>
             <th scope="row" class="who">
-                <button aria-pressed=move || selected.get().to_string() title=move || row.read().who.clone()><span>{move || row.read().who.clone()}</span></button>
+                <button aria-pressed=move || selected.get().to_string() title=who aria-label=move || (name.get() != who.get()).then(|| who.get())>
+                    <span>{name}</span>
+                </button>
             </th>
             <td class="measure">
                 <div>
@@ -136,7 +202,10 @@ fn row(room: Room, row: Memo<BoardRow>) -> AnyView {
                             style=("--bar", move || format!("{:.3}", row.read().bar)) />
                         <span class="behind">{behind}</span>
                     </span>
-                    <span class="value">{move || row.read().value.text.clone()}</span>
+                    {trend}
+                    <span class="value" title=move || row.with(|it| (it.value.exact != it.value.text).then(|| it.value.exact.clone()))>
+                        {move || row.read().value.text.clone()}
+                    </span>
                 </div>
             </td>
             {move || (0..other_count.get()).map(other).collect_view()}

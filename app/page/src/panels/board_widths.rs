@@ -1,11 +1,10 @@
 //! How wide a board's columns are, and what there is room for. A number is shown whole or not at all.
 
-use podium_protocol::Board;
-
+use super::shown::Face;
 use crate::ui::grouped;
 
 /// Further columns than these are left to the Tables view.
-const OTHER_COLUMNS: usize = 3;
+const OTHER_COLUMNS: usize = 4;
 /// Words in a further column are cut at this length.
 const LONGEST_WORDS: usize = 14;
 /// The marks of movement, and the space between the columns.
@@ -13,6 +12,11 @@ const FIXED_ROOM: usize = 10;
 const SHORTEST_BAR: usize = 12;
 /// As in `.board .who`.
 const NAMES_SHARE: f64 = 0.36;
+/// As in `.board .trend`.
+const TREND: usize = 7;
+/// Where bars lie under the names: the room that they keep, and the space between the columns.
+const COMPACT_NAMES: usize = 13;
+const COMPACT_FIXED_ROOM: usize = 6;
 
 /// The longest text so far in each column, in characters. They only ever grow, so that nothing jumps as rows come and go.
 #[derive(Clone, Default, PartialEq)]
@@ -23,33 +27,45 @@ pub struct Widths {
     pub others: Vec<usize>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub struct Room {
+    /// How many further columns are shown.
+    pub others: usize,
+    pub has_trend: bool,
+    /// In characters.
+    pub bar: usize,
+}
+
 impl Widths {
     pub fn new(other_headings: &[String]) -> Self {
         let others = other_headings.iter().take(OTHER_COLUMNS).map(|name| name.chars().count().clamp(4, 8));
         Widths { rank: 2, who: 8, value: 3, others: others.collect() }
     }
 
-    pub fn widened(mut self, board: &Board) -> Self {
+    pub fn widened(mut self, board: &Face) -> Self {
         for row in board.rows.iter().chain(&board.runners_up) {
             self.rank = self.rank.max(grouped(row.rank).len());
             self.who = self.who.max(row.who.chars().count());
             self.value = self.value.max(row.value.text.chars().count());
-            for (width, text) in self.others.iter_mut().zip(&row.others) {
-                let most = if text.contains(|it: char| it.is_ascii_digit()) { usize::MAX } else { LONGEST_WORDS };
-                *width = (*width).max(text.chars().count().min(most));
+            for (width, other) in self.others.iter_mut().zip(&row.others) {
+                let most = if other.text.contains(|it: char| it.is_ascii_digit()) { usize::MAX } else { LONGEST_WORDS };
+                *width = (*width).max(other.text.chars().count().min(most));
             }
         }
+        self.value = self.value.max(board.rest.as_ref().map_or(0, |rest| rest.text.chars().count()));
         self
     }
 
-    /// On a board of `room` characters: how many further columns fit, and how long a bar then is.
-    pub fn fit(&self, room: usize) -> (usize, usize) {
-        let who = self.who.min((room as f64 * NAMES_SHARE) as usize);
-        let mut bar = room.saturating_sub(self.rank + who + self.value + FIXED_ROOM);
-        let fitting = self.others.iter().map_while(|width| {
-            bar = bar.checked_sub(width + 2).filter(|left| *left >= SHORTEST_BAR)?;
-            Some(())
-        });
-        (fitting.count(), bar)
+    /// On a board of `room` characters. Further columns were asked for, so they come before a trend.
+    pub fn fit(&self, room: usize, is_compact: bool, wants_trend: bool) -> Room {
+        let (fixed, least) = match is_compact {
+            true => (COMPACT_FIXED_ROOM, self.who.min(COMPACT_NAMES)),
+            false => (FIXED_ROOM + self.who.min((room as f64 * NAMES_SHARE) as usize), SHORTEST_BAR),
+        };
+        let mut bar = room.saturating_sub(self.rank + self.value + fixed);
+        let mut take = |width: usize| bar.checked_sub(width).filter(|left| *left >= least).map(|left| bar = left);
+        let others = self.others.iter().map_while(|width| take(width + 2)).count();
+        let has_trend = wants_trend && take(TREND).is_some();
+        Room { others, has_trend, bar }
     }
 }

@@ -16,6 +16,7 @@ pub fn plot(app: App, scale: Scale, lines: Vec<Line>) -> Plot {
     let charts = app.replay.charts.read();
     Plot {
         scale,
+        format: Default::default(),
         at: charts.at.clone(),
         labels: charts.labels.clone(),
         ticks: app.replay.timeline.read().ticks.clone(),
@@ -34,6 +35,44 @@ pub fn Chart(title: &'static str, plot: Memo<Plot>) -> impl IntoView {
     let app = use_app();
     let node = NodeRef::<Div>::new();
     let size = use_size(node);
+    let picture =
+        move || may_save(app).then(|| untrack(|| plot.read().thinned(size.get().0).svg(size.get(), is_dark(), None)));
+    // Any other reason holds for the whole tab, which has the mark for it.
+    let mark = use_mark(|| Subject::Details);
+    let mark = Memo::new(move |_| mark.get().filter(|staleness| *staleness == Staleness::Sample));
+    let file_name = move |extension: &str| format!("{}.{extension}", title.to_lowercase().replace(' ', "-"));
+    let save_svg = move || {
+        if let Some(svg) = picture() {
+            host::download(&file_name("svg"), &host::text_blob(&svg, "image/svg+xml"));
+        }
+    };
+    let save_png = move || {
+        let Some(svg) = picture() else { return };
+        app.tasks.spawn(async move {
+            match host::to_png(&svg).await {
+                Ok(blob) => host::download(&file_name("png"), blob.unchecked_ref()),
+                Err(error) => app.toasts.fail(format!("The picture was not made. {}", host::message(error))),
+            }
+        });
+    };
+    view! {
+        <section class="card chart" class:is-stale=move || mark.read().is_some() aria-label=title>
+            <div class="card-head">
+                <h3>{title}</h3>
+                <Menu label="Save chart" symbol=Icon::DOWNLOAD icon_only=true>
+                    <MenuItem label="Save as SVG" action=save_svg />
+                    <MenuItem label="Save as PNG" action=save_png />
+                </Menu>
+            </div>
+            <Marker mark />
+            <ChartBody label=title.to_owned() plot node />
+        </section>
+    }
+}
+
+#[component]
+pub fn ChartBody(#[prop(into)] label: Signal<String>, plot: Memo<Plot>, node: NodeRef<Div>) -> impl IntoView {
+    let (app, size) = (use_app(), use_size(node));
     let plot = Memo::new(move |_| plot.read().thinned(size.get().0));
     // The sample under the pointer, and the line nearest to it.
     let (sample, nearest) = (RwSignal::new(None::<usize>), RwSignal::new(None::<usize>));
@@ -78,45 +117,16 @@ pub fn Chart(title: &'static str, plot: Memo<Plot>) -> impl IntoView {
         plot.with(|plot| format!("{TOP_PX}px {RIGHT_PX}px {}px {}px", plot.foot_px(size.get().0), plot.left_px()))
     };
     let playhead = Memo::new(move |_| percent(fraction_at(app.replay.playhead.read().at)));
-    let picture = move || may_save(app).then(|| untrack(|| plot.read().svg(size.get(), is_dark(), None)));
-    // Any other reason holds for the whole tab, which has the mark for it.
-    let mark = use_mark(|| Subject::Details);
-    let mark = Memo::new(move |_| mark.get().filter(|staleness| *staleness == Staleness::Sample));
-    let file_name = move |extension: &str| format!("{}.{extension}", title.to_lowercase().replace(' ', "-"));
-    let save_svg = move || {
-        if let Some(svg) = picture() {
-            host::download(&file_name("svg"), &host::text_blob(&svg, "image/svg+xml"));
-        }
-    };
-    let save_png = move || {
-        let Some(svg) = picture() else { return };
-        app.tasks.spawn(async move {
-            match host::to_png(&svg).await {
-                Ok(blob) => host::download(&file_name("png"), blob.unchecked_ref()),
-                Err(error) => app.toasts.fail(format!("The picture was not made. {}", host::message(error))),
-            }
-        });
-    };
     view! {
-        <section class="card chart" class:is-stale=move || mark.read().is_some() aria-label=title>
-            <div class="card-head">
-                <h3>{title}</h3>
-                <Menu label="Save chart" symbol=Icon::DOWNLOAD icon_only=true>
-                    <MenuItem label="Save as SVG" action=save_svg />
-                    <MenuItem label="Save as PNG" action=save_png />
-                </Menu>
+        <div class="chart-body" node_ref=node>
+            // Plotters escapes the text that it writes.
+            <div class="chart-picture" role="img" aria-label=label
+                inner_html=move || plot.read().svg(size.get(), is_dark(), lifted.get()) />
+            <div class="chart-area" style:inset=inset on:pointermove=hover on:pointerdown=hover on:pointerleave=leave on:click=seek>
+                <div class="chart-future"><div style:translate=playhead /></div>
+                {read_out}
             </div>
-            <Marker mark />
-            <div class="chart-body" node_ref=node>
-                // Plotters escapes the text that it writes.
-                <div class="chart-picture" role="img" aria-label=title
-                    inner_html=move || plot.read().svg(size.get(), is_dark(), lifted.get()) />
-                <div class="chart-area" style:inset=inset on:pointermove=hover on:pointerdown=hover on:pointerleave=leave on:click=seek>
-                    <div class="chart-future"><div style:translate=playhead /></div>
-                    {read_out}
-                </div>
-            </div>
-        </section>
+        </div>
     }
 }
 
@@ -139,8 +149,8 @@ fn read_out_lines(plot: &Plot, sample: usize, lifted: Option<usize>) -> AnyView 
         let text = match (value, plot.scale) {
             (None, _) => "–".into(),
             (Some(rank), Scale::Rank(_)) => format!("#{rank}"),
-            (Some(value), _) if (1000.0..1e18).contains(&value) => grouped(value.round() as u64),
-            (Some(value), _) => ((value * 1e4).round() / 1e4).to_string(),
+            (Some(value), _) if (1000.0..1e18).contains(&value) => plot.text(value, grouped(value.round() as u64)),
+            (Some(value), _) => plot.text(value, ((value * 1e4).round() / 1e4).to_string()),
         };
         // CSS puts the lines in the order in which they stand at that moment.
         let order = value.filter(|_| plot.scale != Scale::Value).unwrap_or(1e6);

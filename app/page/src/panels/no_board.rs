@@ -42,8 +42,14 @@ pub fn NoBoard() -> impl IntoView {
             ("Working it out…", "The board appears as soon as it is ready.")
         }
     });
+    let problem = Memo::new(move |_| app.frames.snapshot.read().problem.clone());
     move || {
         let (title, advice) = reason.get();
-        view! { <Empty title>{advice}</Empty> }
+        match problem.get() {
+            Some(problem) => {
+                view! { <Empty title=problem>"Change its question, or go back to the other tiles."</Empty> }
+            }
+            None => view! { <Empty title>{advice}</Empty> },
+        }
     }
 }

@@ -3,10 +3,11 @@
 use leptos::html::Div;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use podium_protocol::{Diagnostic, Severity, Written};
+use podium_protocol::{Diagnostic, Severity, Tab, Written};
 use wasm_bindgen::prelude::*;
 
 use super::imports::Imports;
+use super::tile_program::TileProgram;
 use crate::host::{self, Editor};
 use crate::state::use_app;
 use crate::ui::{Icon, Section, icon};
@@ -40,6 +41,8 @@ pub fn ProgramPanel() -> impl IntoView {
         }
     });
 
+    // The editor stays, so that it keeps its history.
+    let is_beside = Memo::new(move |_| app.tiles.chosen.read().question.is_some() && app.tab.get() == Tab::Leaderboard);
     let diagnostics = Memo::new(move |_| app.program.status.read().diagnostics.clone());
     let item = move |Diagnostic { severity, from, to, line, column, message, help }| {
         let (class, word) = match severity {
@@ -61,7 +64,8 @@ pub fn ProgramPanel() -> impl IntoView {
         <Section title="Program">
             <button class="button quiet small section-action widen" aria-pressed=move || wide.get().to_string()
                 on:click=move |_| wide.set(!wide.get_untracked())>{icon(Icon::WIDEN)}"Wide"</button>
-            <div class="editor" node_ref=node>
+            <Show when=move || is_beside.get()><TileProgram /></Show>
+            <div class="editor" hidden=is_beside node_ref=node>
                 {move || editor.read().is_none().then(|| view! { <pre>{app.program.text}</pre> })}
             </div>
             <Show when=move || failed.get()>

@@ -35,7 +35,14 @@ pub fn TotalsPanel() -> impl IntoView {
         |view| &mut view.board,
         move || {
             let only = Some(chosen.get());
-            Some(BoardView { rows: DRAWN_ROWS, first_row: 0, runners_up: DRAWN_RUNNERS_UP, boards: 1, only })
+            Some(BoardView {
+                rows: DRAWN_ROWS,
+                first_row: 0,
+                runners_up: DRAWN_RUNNERS_UP,
+                boards: 1,
+                only,
+                has_trends: false,
+            })
         },
     );
     let state = app.frames.of_boards(|boards| Some(boards.boards.first().is_none_or(|board| board.totals.is_some())));

@@ -1,17 +1,22 @@
 //! Why the selected row is where it is.
 
 use leptos::prelude::*;
-use podium_protocol::{Gap, Request, RowDetail, Subject};
+use podium_protocol::{Format, Gap, Number, Request, RowDetail, Subject};
 
 use super::chart::{Chart, plot, rank_line};
 use super::marker::{Marker, use_mark};
+use super::shown::Shown;
 use crate::state::use_app;
-use crate::ui::{Icon, IconButton, Line, Plot, Scale, VirtualTable, counted, focus_in_board, grouped};
+use crate::ui::{
+    Icon, IconButton, Line, Plot, Scale, VirtualTable, counted, focus_board_next, focus_in_board, grouped,
+};
 
 /// More columns than this would crowd out the rest. The Question panel can rank any.
 const DRILL_COLUMNS: usize = 12;
 
-fn of_row<T: Default + PartialEq + Send + Sync + 'static>(part: fn(&RowDetail) -> T) -> Memo<T> {
+fn of_row<T: Default + PartialEq + Send + Sync + 'static>(
+    part: impl Fn(&RowDetail) -> T + Send + Sync + 'static,
+) -> Memo<T> {
     let detail = expect_context::<Memo<RowDetail>>();
     Memo::new(move |_| part(&detail.read()))
 }
@@ -50,9 +55,11 @@ fn Detail() -> impl IntoView {
     let mark = use_mark(|| Subject::Details);
     let who = of_row(|row| row.who.clone());
     let history = of_row(|row| row.history.clone());
+    let shown = Shown::of_open_board(app);
+    let format = Memo::new(move |_| shown.format());
     let values = Memo::new(move |_| {
         let line = Line { name: who.get(), colour: app.colours.of(&who.read()), values: history.get().values };
-        Plot { has_legend: false, ..plot(app, Scale::Value, vec![line]) }
+        Plot { has_legend: false, format: format.get(), ..plot(app, Scale::Value, vec![line]) }
     });
     let ranks = Memo::new(move |_| {
         let history = history.read();
@@ -82,11 +89,12 @@ fn Detail() -> impl IntoView {
                 <Marker mark />
                 <dl class="facts">
                     {fact("Rank", of_row(|row| row.rank.map_or("off the board".into(), grouped)))}
-                    {fact("Value", of_row(|row| row.value.text.clone()))}
-                    {fact("Above it", of_row(|row| gap(&row.above, "ahead")))}
-                    {fact("Below it", of_row(|row| gap(&row.below, "behind")))}
+                    {fact("Value", of_row(move |row| value(&row.value, format.get())))}
+                    {fact("Above it", of_row(move |row| gap(&row.above, format.get(), "ahead")))}
+                    {fact("Below it", of_row(move |row| gap(&row.below, format.get(), "behind")))}
                     {fact("Next expiry", of_row(|row| row.next_expiry.clone().unwrap_or("none".into())))}
                 </dl>
+                <Pick />
                 <Drill />
             </div>
             <div class="card why-events">
@@ -107,11 +115,17 @@ fn Detail() -> impl IntoView {
     }
 }
 
-fn gap(gap: &Option<Gap>, side: &str) -> String {
+/// With every digit too, where its format leaves some out.
+fn value(number: &Number, format: Format) -> String {
+    let text = format.text(number);
+    if text.contains(&number.text) { text } else { format!("{text} ({})", number.text) }
+}
+
+fn gap(gap: &Option<Gap>, format: Format, side: &str) -> String {
     match gap {
         None => "nobody".into(),
         Some(Gap { who, by }) if by.value == Some(0.0) => format!("{who}, level"),
-        Some(Gap { who, by }) => format!("{who}, {} {side}", by.text),
+        Some(Gap { who, by }) => format!("{who}, {} {side}", format.text(by)),
     }
 }
 
@@ -121,16 +135,46 @@ fn event_count(page: &podium_protocol::TablePage) -> String {
 }
 
 #[component]
+fn Pick() -> impl IntoView {
+    let app = use_app();
+    let (key, can_pick) = (of_row(|row| row.key.clone()), app.frames.of_boards(|boards| boards.caption.can_pick));
+    let pick = move |excludes: bool| {
+        focus_board_next();
+        app.tiles.pick(app.tiles.chosen.get_untracked().id, key.get_untracked(), excludes);
+        app.frames.select_row(None);
+        app.tiles.is_open.update(|is_open| *is_open &= excludes);
+    };
+    view! {
+        <Show when=move || can_pick.get()>
+            <div class="row pick">
+                <Show when=move || app.tiles.are_several()>
+                    <button class="button small" on:click=move |_| pick(false)>"Filter the other tiles"</button>
+                </Show>
+                <button class="button small" on:click=move |_| pick(true)>"Exclude"</button>
+            </div>
+        </Show>
+    }
+}
+
+#[component]
 fn Drill() -> impl IntoView {
     let app = use_app();
     let (key, who) = (of_row(|row| row.key.clone()), of_row(|row| row.who.clone()));
-    let columns = of_row(|row| row.drill_columns.iter().take(DRILL_COLUMNS).cloned().collect::<Vec<_>>());
+    let offered = of_row(|row| row.drill_columns.iter().take(DRILL_COLUMNS).cloned().collect::<Vec<_>>());
+    // Rewriting a written program would take their outputs from the other tiles.
+    let may_rewrite = move || !app.tiles.are_several() || app.question_of(&app.tiles.chosen.read()).is_some();
+    let columns = Memo::new(move |_| if may_rewrite() { offered.get() } else { Vec::new() });
     let button = move |column: String| {
         let (label, caption) = (format!("Rank {column}"), column.clone());
         let drill = move |_| {
             app.offer_undo(format!("Ranking {column} within {}.", who.get_untracked()));
-            app.program.rewrite(Request::DrillDown { key: key.get_untracked(), column: column.clone() });
-            app.program.set_board(None);
+            let request = Request::DrillDown { key: key.get_untracked(), column: column.clone() };
+            if app.tiles.chosen.read_untracked().question.is_some() {
+                app.worker.send(request);
+            } else {
+                app.program.rewrite(request);
+                app.program.set_board(None);
+            }
             app.frames.select_row(None);
         };
         view! { <button class="button small" aria-label=label on:click=drill>{caption}</button> }

@@ -41,7 +41,7 @@ const SHORTCUTS: &[Shortcut] = &[
     key(&["+", "="], "+", "Faster", Action::ShiftSpeed(1)),
     key(&["-"], "−", "Slower", Action::ShiftSpeed(-1)),
     key(&["p", "P"], "P", "Presenter view", Action::TogglePresenter),
-    key(&["Escape"], "Esc", "Close the selected row or the presenter view", Action::Escape),
+    key(&["Escape"], "Esc", "Close the selected row, the open tile or the presenter view", Action::Escape),
     key(&["?"], "?", "This list", Action::ListKeys),
 ];
 
@@ -67,6 +67,9 @@ pub fn Keys(scope: Scope, listing: RwSignal<bool>) -> impl IntoView {
         Action::ShiftSpeed(by) => shift_speed(app, *by),
         Action::TogglePresenter => present(app, scope, !app.presenting.get_untracked()),
         Action::Escape => {
+            if app.frames.view.read_untracked().selected.is_none() {
+                app.tiles.is_open.set(false);
+            }
             app.frames.select_row(None);
             present(app, scope, false);
         }
@@ -101,6 +104,8 @@ pub fn Keys(scope: Scope, listing: RwSignal<bool>) -> impl IntoView {
         <Dialog title="Keyboard shortcuts" open=listing>
             <dl class="keys">
                 {SHORTCUTS.iter().map(row).collect_view()}
+                <dt><kbd>"Shift ←"</kbd></dt><dd>"On the timeline, ask about a longer range"</dd>
+                <dt><kbd>"← ↑ → ↓"</kbd></dt><dd>"On a tile’s handle, move it, or with Shift resize it"</dd>
                 <dt><kbd>"Ctrl Z"</kbd></dt><dd>"Undo, or with Shift redo"</dd>
             </dl>
         </Dialog>

@@ -12,7 +12,7 @@ use crate::state::use_app;
 type Entry = (Tab, &'static str, fn() -> AnyView);
 
 const TABS: &[Entry] = &[
-    (Tab::Leaderboard, "Leaderboard", || panels::Overview().into_any()),
+    (Tab::Leaderboard, "Leaderboard", || panels::Dashboard().into_any()),
     (Tab::Totals, "Totals", || panels::TotalsPanel().into_any()),
     (Tab::Compare, "Compare", || panels::ComparePanel().into_any()),
     (Tab::Changes, "Changes", || panels::ChangesPanel().into_any()),
@@ -65,6 +65,7 @@ pub fn Tabs() -> impl IntoView {
             <panels::Marker mark />
         </div>
         <panels::MisfitNotice />
+        <panels::DashboardBar />
         {move || {
             let (_, label, panel) = TABS[open.get()];
             view! {

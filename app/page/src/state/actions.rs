@@ -1,7 +1,7 @@
 //! Opening workspaces beside each other, and undoing.
 
 use leptos::prelude::*;
-use podium_protocol::{Beginning, Example, Source, Transport, WorkspaceId};
+use podium_protocol::{Beginning, Dashboard, Example, Source, Transport, WorkspaceId};
 use wasm_bindgen::prelude::*;
 
 use super::App;
@@ -22,7 +22,11 @@ impl App {
         let is_awaited = self.sources.list.read_untracked().is_empty() && self.library.handle().current_id().is_some();
         self.frames.forget_results();
         self.sources.set(sources);
+        // Questions and picked rows were about the data before. A written program's tiles go along with it.
         if !is_awaited {
+            let mut tiles = self.tiles.dashboard.get_untracked().tiles;
+            tiles.retain(|tile| tile.question.is_none() && self.program.question.read_untracked().is_none());
+            self.tiles.start_over(Dashboard { tiles, ..Dashboard::default() }.tidied());
             self.shelve(String::new(), Beginning::Own);
         }
     }
@@ -35,6 +39,7 @@ impl App {
     pub fn open_beside(self, bundle: Bundle, beginning: Beginning) {
         self.record();
         let name = bundle.name.clone();
+        self.tiles.start_over(Dashboard::default());
         bundle.open(self);
         self.shelve(name, beginning);
     }
@@ -113,6 +118,9 @@ impl App {
             let Some(bundle) = Some(arrive()).filter(JsValue::is_truthy) else { return Ok(false) };
             let bundle = Bundle::from_js(Ok(bundle))?;
             let has_history = bundle.sources().iter().any(|source| self.sources.feeds.has_history(source.id));
+            if !is_here {
+                self.tiles.start_over(Dashboard::default());
+            }
             bundle.open(self);
             self.record_consequence();
             if has_history && !is_here {

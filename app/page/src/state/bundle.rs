@@ -22,6 +22,7 @@ impl Bundle {
             program: app.program.text.get(),
             imports: app.program.imports.get(),
             question: app.program.question.get(),
+            dashboard: app.tiles.dashboard.get(),
             sources: app.sources.list.get(),
             view: Settings {
                 board: app.program.board.get(),
@@ -37,18 +38,18 @@ impl Bundle {
 
     /// `zone` is the one on screen.
     pub(super) fn of_example(example: &Example, zone: String) -> Self {
-        let Example { title, program, question, sources, speed, start, tab, .. } = example.clone();
+        let Example { title, program, question, dashboard, sources, speed, start, tab, .. } = example.clone();
         // The other tabs are for stepping through.
         let playing = matches!(tab, Tab::Leaderboard | Tab::Totals);
         let place = Place { position: Position { events: 0, clock: start }, playing };
         let view = Settings { board: None, zone, speed, tab, place, cursor: CursorPlace::default() };
-        let workspace = Workspace { program, imports: Vec::new(), question, sources, view };
+        let workspace = Workspace { program, imports: Vec::new(), question, dashboard, sources, view };
         Bundle { name: title, workspace, files: Map::new() }
     }
 
     /// Makes this the workspace on screen, and sends all of it to the worker.
     pub fn open(self, app: App) {
-        let Workspace { program, imports, question, sources, view } = self.workspace;
+        let Workspace { program, imports, question, dashboard, sources, view } = self.workspace;
         let is_new_data = sources.iter().any(|source| source.input.is_empty());
         // Someone else's program must not reach a server without a click.
         app.remote.disconnect();
@@ -58,6 +59,7 @@ impl Bundle {
         app.program.set_imports(imports);
         app.program.set(Written { program, question });
         app.program.set_board(view.board);
+        app.tiles.set(dashboard);
         app.replay.set_zone(view.zone);
         app.replay.set_speed(view.speed);
         app.tab.set(view.tab);

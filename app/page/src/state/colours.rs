@@ -1,7 +1,7 @@
 //! A colour for each name. A name keeps its colour while it is on screen, and usually when it comes back.
 
 use leptos::prelude::*;
-use podium_protocol::{Charts, Snapshot};
+use podium_protocol::{Boards, COLOUR_COLUMN, Charts, Dashboard, Look, Snapshot};
 
 pub const CHARTED_LEADERS: usize = 5;
 /// Mid tones, which read on both themes.
@@ -9,6 +9,13 @@ const PALETTE: [u32; 16] = [
     0x5b6ee8, 0xf08a3c, 0x1fa98f, 0xe2568c, 0x9a6be0, 0xe0b020, 0x35a7dd, 0x7ab648, 0xe05a4f, 0xa9795a, 0xc878d0,
     0x3f7fa8, 0x3f8f55, 0xf0a0a0, 0x6fcfcf, 0xa3a042,
 ];
+
+/// The further column whose values give a board's rows their colours, if there is one.
+pub fn colour_column(boards: &Boards, look: &Look) -> Option<usize> {
+    let wanted = look.colour_by.as_deref().unwrap_or(COLOUR_COLUMN);
+    // A question numbers the name where the data has a column of that name.
+    boards.others.iter().rposition(|name| name == wanted || look.colour_by.is_none() && *name == format!("{wanted}_2"))
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct Colours(StoredValue<Allocation>);
@@ -20,16 +27,24 @@ impl Colours {
     }
 
     /// Done before the rows are drawn, so that those that have left give up their colours to those that come.
-    pub(super) fn share_out(self, snapshot: &Snapshot, charts: &Charts) {
-        let Some(boards) = &snapshot.boards else { return };
-        if boards.output.is_empty() {
+    pub(super) fn share_out(self, snapshot: &Snapshot, dashboard: &Dashboard, charts: &Charts) {
+        if snapshot.boards.as_ref().is_some_and(|boards| boards.output.is_empty()) {
             // Other data starts again from the first colour.
             return self.0.set_value(Allocation::default());
         }
-        let rows = boards.boards.iter().flat_map(|board| board.rows.iter().chain(&board.runners_up));
+        let tiles = snapshot.tiles.iter().filter_map(|tile| Some((tile.id, tile.boards.as_ref()?)));
+        let shown = Vec::from_iter(snapshot.tile.zip(snapshot.boards.as_ref()).into_iter().chain(tiles));
+        if shown.is_empty() {
+            return;
+        }
+        let rows = shown.into_iter().flat_map(|(id, boards)| {
+            let column = dashboard.tile(id).and_then(|tile| colour_column(boards, &tile.look));
+            let rows = boards.boards.iter().flat_map(|board| board.rows.iter().chain(&board.runners_up));
+            rows.map(move |row| column.map_or(&row.who, |at| &row.others[at].text).as_str())
+        });
         let leaders = charts.leaders.iter().take(CHARTED_LEADERS).map(|series| series.who.as_str());
         let selected = snapshot.selected.iter().map(|row| row.who.as_str());
-        self.0.write_value().keep(rows.map(|row| row.who.as_str()).chain(leaders).chain(selected));
+        self.0.write_value().keep(rows.chain(leaders).chain(selected));
     }
 }
 

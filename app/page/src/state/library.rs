@@ -39,7 +39,7 @@ impl Library {
 }
 
 impl App {
-    /// From now on, every change of the program, the sources or the zone is a step, whichever panel made it.
+    /// From now on, every change of the program, the tiles, the sources or the zone is a step, whichever panel made it.
     pub fn start_library(self, is_stored: bool) {
         let on_change = Closure::<dyn Fn(JsValue)>::new(move |shelf| {
             let shelf: Shelf = serde_wasm_bindgen::from_value(shelf).expect("web/library.ts sends a shelf");
@@ -57,6 +57,7 @@ impl App {
             self.program.imports.track();
             self.program.question.track();
             self.program.board.track();
+            self.tiles.dashboard.track();
             self.sources.list.track();
             self.replay.zone.track();
             self.replay.speed.track();
@@ -90,7 +91,16 @@ impl App {
 
     /// Makes a change that follows from the last step, such as a program for new data. One undo takes back both.
     pub fn as_consequence(self, change: impl FnOnce()) {
-        let made = || untrack(|| (self.program.text.get(), self.program.question.get(), self.sources.list.get()));
+        let made = || {
+            untrack(|| {
+                (
+                    self.program.text.get(),
+                    self.program.question.get(),
+                    self.sources.list.get(),
+                    self.tiles.dashboard.get(),
+                )
+            })
+        };
         let before = made();
         change();
         if made() != before {

@@ -18,6 +18,7 @@ mod replay;
 mod replies;
 mod sources;
 mod tasks;
+mod tiles;
 mod toasts;
 mod worker;
 
@@ -25,8 +26,8 @@ use leptos::prelude::*;
 use podium_protocol::{CursorPlace, Example, Tab};
 
 pub use self::bundle::Bundle;
-pub use self::colours::CHARTED_LEADERS;
 use self::colours::Colours;
+pub use self::colours::{CHARTED_LEADERS, colour_column};
 use self::frames::Frames;
 use self::library::Library;
 use self::program::Program;
@@ -35,6 +36,7 @@ use self::replay::Replay;
 use self::sources::Sources;
 pub use self::sources::new_source_id;
 use self::tasks::Tasks;
+use self::tiles::Tiles;
 pub use self::toasts::ToastKind;
 use self::toasts::Toasts;
 pub use self::worker::Health;
@@ -47,6 +49,7 @@ pub type LabelledBytes = (String, web_sys::Blob);
 pub struct App {
     pub worker: Worker,
     pub program: Program,
+    pub tiles: Tiles,
     pub sources: Sources,
     pub replay: Replay,
     pub frames: Frames,
@@ -83,6 +86,7 @@ impl App {
         let app = App {
             worker,
             program: Program::new(worker),
+            tiles: Tiles::new(worker),
             sources: Sources::new(worker),
             replay: Replay::new(worker),
             frames: Frames::start(worker),
@@ -99,6 +103,7 @@ impl App {
             panel_keys: StoredValue::default(),
             panel_intake: StoredValue::default(),
         };
+        app.frames.watch(|view| &mut view.tile, move || Some(app.tiles.chosen.read().id));
         worker.start(move |event| replies::handle(app, event));
         app
     }

@@ -79,6 +79,10 @@ impl Program {
         }
     }
 
+    pub(super) fn is_at(&self, revision: Revision) -> bool {
+        revision == self.revision.get_value()
+    }
+
     pub(super) fn receive_refitted(&self, revision: Revision, written: Written) {
         if revision == self.revision.get_value() && self.awaited.get_value() == 0 {
             self.set(written);
@@ -99,7 +103,7 @@ impl Program {
         let Some(question) = self.question.get_untracked().filter(|_| revision == self.revision.get_value()) else {
             return;
         };
-        let refused = question.filters.iter().zip(refusals).filter_map(|(filter, why)| Some((filter.clone(), why?)));
+        let refused = question.conditions().zip(refusals).filter_map(|(filter, why)| Some((filter.clone(), why?)));
         refresh(self.refused, refused.collect());
         if self.awaited.get_value() == 0 && *self.text.read_untracked() != program {
             self.set(Written { program, question: Some(question) });

@@ -1,7 +1,7 @@
 //! The board's clock: where it stands, how fast it runs, and the stretch of time that it runs over.
 
 use leptos::prelude::*;
-use podium_protocol::{Charts, Place, Playhead, Request, Speed, Timeline, Transport};
+use podium_protocol::{Charts, Place, Playhead, Request, Speed, TileId, Timeline, Transport};
 
 use super::refresh;
 use super::worker::Worker;
@@ -16,6 +16,8 @@ pub struct Replay {
     pub playhead: RwSignal<Playhead>,
     pub timeline: RwSignal<Timeline>,
     pub charts: RwSignal<Charts>,
+    /// Of the tiles that show a measure over time.
+    pub tile_charts: RwSignal<Vec<(TileId, Charts)>>,
     worker: Worker,
 }
 
@@ -29,6 +31,7 @@ impl Replay {
             playhead: RwSignal::default(),
             timeline: RwSignal::default(),
             charts: RwSignal::default(),
+            tile_charts: RwSignal::default(),
             worker,
         }
     }

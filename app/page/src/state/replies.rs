@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use leptos::prelude::*;
-use podium_protocol::{Answer, Reply, Source, Tab, Transport, Written};
+use podium_protocol::{Answer, Dashboard, Reply, Source, Tab, Transport, Written};
 
 use super::program::Program;
 use super::worker::Event;
@@ -12,9 +12,11 @@ use crate::host;
 
 pub(super) fn handle(app: App, event: Event) {
     match event {
-        // A written program is the answer to a person's request. Any other change follows from one already made.
-        Event::Answered(answer @ Answer { reply: Reply::Snapshot(_) | Reply::Written(_), .. }) => receive(app, answer),
-        Event::Answered(answer) => app.as_consequence(|| receive(app, answer)),
+        // A written program or a picked row is the answer to a person's request. Any other change follows from one already made.
+        Event::Answered(answer) => match answer.reply {
+            Reply::Snapshot(_) | Reply::Written(_) | Reply::Picked(_) | Reply::Drilled(..) => receive(app, *answer),
+            _ => app.as_consequence(|| receive(app, *answer)),
+        },
         Event::Died => {
             app.frames.forget_request();
             app.program.forget_requests();
@@ -36,15 +38,23 @@ fn receive(app: App, Answer { revision, reply }: Answer) {
         }
         Reply::Program(status) => app.program.receive_status(revision, status),
         Reply::Sources(statuses) => refresh(app.sources.statuses, statuses),
-        Reply::Adopted { sources, written } => adopt(app, sources, written),
+        Reply::Adopted { sources, written, dashboard } => adopt(app, sources, written, dashboard),
+        Reply::Picked(chip) => app.toggle_chip(chip),
+        Reply::Drilled(id, question) => {
+            let tile = app.tiles.dashboard.read_untracked().tile(id).cloned();
+            tile.into_iter().for_each(|tile| app.ask(&tile, question.clone(), |_| {}));
+        }
+        Reply::Rearranged(dashboard) if app.program.is_at(revision) => app.tiles.set(dashboard),
+        Reply::Rearranged(_) => {}
         Reply::PatternPreview(preview) => app.sources.preview.set(Some(preview)),
         Reply::SuggestedSpeed(speed) => app.replay.set_speed(speed),
         Reply::Offer(offer) => refresh(app.program.offer, offer),
         Reply::Timeline(timeline) => refresh(app.replay.timeline, timeline),
         Reply::Charts(charts) => refresh(app.replay.charts, charts),
+        Reply::TileCharts(charts) => refresh(app.replay.tile_charts, charts),
         Reply::Snapshot(snapshot) => app.frames.receive(*snapshot, |snapshot| {
             app.replay.receive(&snapshot.playhead, untrack(|| app.sources.is_incomplete()));
-            app.colours.share_out(snapshot, &app.replay.charts.read_untracked());
+            app.colours.share_out(snapshot, &app.tiles.dashboard.read_untracked(), &app.replay.charts.read_untracked());
         }),
         Reply::Written(written) => app.program.receive_written(revision, Some(written)),
         Reply::Interpreted(interpretation) => app.program.receive_interpretation(revision, interpretation),
@@ -64,7 +74,7 @@ fn receive(app: App, Answer { revision, reply }: Answer) {
     }
 }
 
-fn adopt(app: App, sources: Vec<Source>, written: Option<Written>) {
+fn adopt(app: App, sources: Vec<Source>, written: Option<Written>, dashboard: Dashboard) {
     let ids = |sources: &[Source]| sources.iter().map(|source| source.id).collect::<BTreeSet<_>>();
     if ids(&sources) != ids(&app.sources.list.read_untracked()) {
         // It was undone or replaced while it was loading, so the worker must drop the program that it wrote.
@@ -79,6 +89,7 @@ fn adopt(app: App, sources: Vec<Source>, written: Option<Written>) {
     if let Some(written) = written {
         app.program.set_board(None);
         app.program.set(written);
+        app.tiles.start_over(dashboard);
         app.tab.set(Tab::Leaderboard);
     }
 }

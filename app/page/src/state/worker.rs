@@ -33,7 +33,7 @@ pub enum Health {
 }
 
 pub(super) enum Event {
-    Answered(Answer),
+    Answered(Box<Answer>),
     /// What the worker was asked will not be answered.
     Died,
     /// A new worker is ready, and knows nothing. `pressed` are the buttons pressed while it was starting.
@@ -148,7 +148,7 @@ impl Worker {
         }
         let event = match says_ready && replace(&mut state.has_been_ready, true) {
             true => Event::Replaced { pressed: take(&mut state.pressed) },
-            false => Event::Answered(answer),
+            false => Event::Answered(Box::new(answer)),
         };
         drop(state);
         refresh(self.health, Health::Well);

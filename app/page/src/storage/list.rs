@@ -6,7 +6,7 @@ use podium_protocol::{Listed, Millis, SaveState, WorkspaceId};
 
 use super::start::clear;
 use crate::state::{App, use_app};
-use crate::ui::{Dialog, counted, size};
+use crate::ui::{Dialog, counted, keyed_list, size};
 
 #[component]
 pub fn WorkspacesDialog(open: RwSignal<bool>) -> impl IntoView {
@@ -38,7 +38,7 @@ fn Workspaces(open: RwSignal<bool>) -> impl IntoView {
     };
     view! {
         <p class="muted">{place}</p>
-        <ul class="workspaces" aria-label="Workspaces"><For each=ids key=|id| *id children=item /></ul>
+        <ul class="workspaces" aria-label="Workspaces">{keyed_list(ids, move |id| item(id).into_any())}</ul>
     }
 }
 

@@ -5,7 +5,7 @@ use leptos::html::{Div, Select};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::prelude::*;
-use web_sys::ResizeObserver;
+use web_sys::{Element, PointerEvent, ResizeObserver};
 
 use super::{Icon, icon};
 use crate::host;
@@ -49,6 +49,20 @@ pub fn CopyButton(label: &'static str, #[prop(into)] text: Signal<String>) -> im
     };
     let caption = move || outcome.get().filter(|(copied, _)| *copied == text.get()).map_or(label, |(_, word)| word);
     view! { <button class="button primary copy" aria-live="polite" on:click=copy>{caption}</button> }
+}
+
+pub fn checkbox(label: &'static str, is_on: Signal<bool>, set: impl Fn(bool) + 'static) -> AnyView {
+    view! { <label class="check"><input type="checkbox" prop:checked=is_on on:change:target=move |event| set(event.target().checked()) />{label}</label> }
+        .into_any()
+}
+
+/// Begins a drag, whose events then all come to the element that was pressed.
+pub fn capture(event: &PointerEvent) {
+    _ = event_target::<Element>(event).set_pointer_capture(event.pointer_id());
+}
+
+pub fn is_dragging(event: &PointerEvent) -> bool {
+    event_target::<Element>(event).has_pointer_capture(event.pointer_id())
 }
 
 /// A drop-down list of values, each with its caption. `label` is its accessible name.

@@ -36,6 +36,9 @@ impl Icon {
     pub const REDO: Icon = Icon("M12.5 4L16 7.5 12.5 11M16 7.5H8A4.25 4.25 0 008 16h4");
     pub const EXPAND: Icon = Icon("M6 8l4 4 4-4");
     pub const PLUS: Icon = Icon("M10 4.5v11M4.5 10h11");
+    pub const ENLARGE: Icon = Icon("M11.5 4H16v4.5M16 4l-5 5M8.5 16H4v-4.5M4 16l5-5");
+    pub const GRIP: Icon = Icon("M7 5h1M12 5h1M7 10h1M12 10h1M7 15h1M12 15h1");
+    pub const EXCLUDE: Icon = Icon("M10 3.5a6.5 6.5 0 100 13 6.5 6.5 0 000-13zM7 10h6");
     pub const BOLT: Icon = Icon("M11 2.5L4.5 11.5H9.5l-.5 6 6.5-9h-5z");
 }
 

@@ -3,7 +3,7 @@
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
-use podium_protocol::Point;
+use podium_protocol::{Format, Number, Point};
 
 /// Plotters places points on whole pixels, so it draws this much larger and the browser shrinks the result.
 const ZOOM: i32 = 3;
@@ -21,6 +21,7 @@ const CHARACTER_PX: i32 = 7;
 #[derive(Clone, Default, PartialEq)]
 pub struct Plot {
     pub scale: Scale,
+    pub format: Format,
     pub at: Vec<Point>,
     /// `at`, ready to show.
     pub labels: Vec<String>,
@@ -63,6 +64,11 @@ fn short(value: f64) -> String {
 }
 
 impl Plot {
+    /// `plain` is for a format that would show every digit.
+    pub fn text(&self, value: f64, plain: String) -> String {
+        self.format.text(&Number { value: Some(value), text: plain })
+    }
+
     pub fn span(&self) -> (Point, Point) {
         let first = self.at.first().copied().unwrap_or(0.0);
         (first, self.at.last().copied().unwrap_or(0.0).max(first + 1.0))
@@ -86,6 +92,7 @@ impl Plot {
         };
         Plot {
             scale: self.scale,
+            format: self.format,
             has_legend: self.has_legend,
             at: picked().map(|index| self.at[index]).collect(),
             labels: picked().filter_map(|index| self.labels.get(index).cloned()).collect(),
@@ -132,7 +139,8 @@ impl Plot {
     }
 
     pub fn left_px(&self) -> i32 {
-        let longest = self.axis().2.into_iter().map(|level| short(level).len()).max().unwrap_or(0);
+        let longest =
+            self.axis().2.into_iter().map(|level| self.text(level, short(level)).chars().count()).max().unwrap_or(0);
         LEFT_PX.max(longest as i32 * CHARACTER_PX + 14)
     }
 
@@ -191,7 +199,11 @@ impl Plot {
 
         for level in levels {
             chart.draw_series(LineSeries::new(vec![(start, level), (end, level)], grid.stroke_width(ZOOM as u32)))?;
-            label(&short(level), ((left - 8) * ZOOM, chart.backend_coord(&(start, level)).1), HPos::Right)?;
+            label(
+                &self.text(level, short(level)),
+                ((left - 8) * ZOOM, chart.backend_coord(&(start, level)).1),
+                HPos::Right,
+            )?;
         }
         let mut free_from = 0;
         for (at, text) in self.ticks.iter().filter(|(at, _)| (start..=end).contains(at)) {
@@ -207,7 +219,7 @@ impl Plot {
             let colour = rgb(line.colour).mix(opacity);
             let is_inside = |(_, value): &(f64, f64)| (bottom.min(top)..=bottom.max(top)).contains(value);
             for run in self.course(line, bottom).split(|point| !is_inside(point)).filter(|run| run.len() > 1) {
-                if self.scale == Scale::Value {
+                if self.scale == Scale::Value && self.lines.len() <= 2 {
                     chart.draw_series(AreaSeries::new(run.to_vec(), 0.0, colour.mix(0.1)))?;
                 }
                 chart.draw_series(LineSeries::new(run.to_vec(), colour.stroke_width(LINE_WIDTH)))?;

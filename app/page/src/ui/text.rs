@@ -1,6 +1,6 @@
 //! The few numbers that the page formats itself. Those of the data come formatted from the worker.
 
-use podium_protocol::Millis;
+pub use podium_protocol::words::length as duration;
 
 /// `48,210`
 pub fn grouped(number: impl Into<u64>) -> String {
@@ -28,12 +28,4 @@ pub fn size(bytes: u64) -> String {
 /// A fraction as a CSS length.
 pub fn percent(fraction: f64) -> String {
     format!("{:.3}%", fraction * 100.0)
-}
-
-/// In the largest unit that divides it: `90 minutes`, `2 hours`.
-pub fn duration(length: Millis) -> String {
-    let units = [(86_400_000, "day"), (3_600_000, "hour"), (60_000, "minute"), (1000, "second")];
-    let length = length.round() as u64;
-    let (size, name) = units.into_iter().find(|(size, _)| length.is_multiple_of(*size)).unwrap_or((1, "millisecond"));
-    counted(length / size, name)
 }

@@ -99,11 +99,15 @@ export type ProgramStatus = {
  */
 running: boolean, diagnostics: Array<Diagnostic>, outputs: Array<string>,
 /**
+ * The kind of tile that suits each of them.
+ */
+kinds: Array<[string, TileKind]>,
+/**
  * The cursors that it defines, which are not among the outputs.
  */
 cursors: Array<string>,
 /**
- * The output that the board follows.
+ * The output that is its board.
  */
 board: string | null, completions: Array<Completion>, misfit: Misfit | null,
 /**
@@ -160,3 +164,5 @@ first: number,
  * The first of `messages`.
  */
 from: number, preface: Array<FeedMessage>, messages: Array<FeedMessage>, };
+
+export type TileKind = "Ranking" | "Total" | "Series" | "Rows";

@@ -8,7 +8,14 @@ export type Burst = { user: string, at: number, };
 
 export type CalendarUnit = "Minute" | "Hour" | "Day" | "Week" | "Month" | "Year";
 
+export type Chip = { tile: number | null, key: string, subject: string, value: string, input: string, condition: string, excludes: boolean, };
+
 export type CursorPlace = { output: string | null, fetched: number | null, };
+
+/**
+ * With no tiles, it has one for the program's board.
+ */
+export type Dashboard = { tiles: Array<Tile>, chips: Array<Chip>, range: number | null, };
 
 export type Feed = { kind: FeedKind, address: string, id_column: string | null, event_name: string | null, typed: Array<FeedMessage>,
 /**
@@ -26,9 +33,13 @@ export type FeedMessage = { text: string, received: number, };
 
 export type Filter = { column: string, test: Test, value: string, };
 
+export type Format = "Plain" | "Short" | "Share" | "Percent" | { "Money": string } | "Bytes" | "Milliseconds" | "Seconds";
+
 export type Generator = { seed: number, events_per_minute: number, skew: number, bursts: Array<Burst>, };
 
-export type Measure = "Count" | { "Sum": string } | { "SumOfProduct": [string, string] } | { "Average": string } | { "Maximum": string } | { "Percentile": { column: string, percent: number, } } | { "Distinct": string };
+export type Look = { title: string, subtitle: string, source: string, format: Format | null, colour_by: string | null, has_trends: boolean | null, has_runners_up: boolean | null, hides_empty: boolean, };
+
+export type Measure = "Count" | { "Sum": string } | { "SumOfProduct": [string, string] } | { "Average": string } | { "Maximum": string } | { "Minimum": string } | { "Latest": string } | { "Share": [Filter, number] } | { "Percentile": { column: string, percent: number, } } | { "Distinct": string };
 
 export type Origin = "File" | { "Missing": number | null } | { "Bundled": string } | { "Generator": Generator } | { "Feed": Feed };
 
@@ -38,12 +49,14 @@ export type Place = { position: Position, playing: boolean, };
 
 export type Position = { events: number, clock: number | null, };
 
-export type Question = { input: string, top: number, who: string, measure: Measure, period: Period, for_each: string | null, filters: Array<Filter>, ties: Ties, };
+export type Question = { input: string, top: number, who: string, measure: Measure, period: Period, for_each: string | null, filters: Array<Filter>, ties: Ties, second: Second | null, is_lowest_first: boolean, versus: Versus, beside: Array<Measure>, has_others: boolean, colour_by: string | null, };
 
 /**
  * Any of these may be missing from a record.
  */
 export type ReadOptions = { time: TimeColumn, types: Array<[string, string]>, encoding: string | null, day_first: boolean | null, zone: string | null, time_format: string | null, separator: string | null, decimal_mark: string | null, header_line: number | null, pattern?: string | null, year?: number | null, opened_at?: number | null, sheet?: string | null, unpivot?: Unpivot, };
+
+export type Second = { "And": string } | { "Or": string };
 
 export type Settings = { board: string | null, zone: string, speed: Speed, tab: TabName, place: Place, cursor: CursorPlace, };
 
@@ -60,12 +73,22 @@ export type Speed = { "Times": number } | "Fastest";
  */
 export type TabName = string;
 
-export type Test = "Is" | "IsNot" | "Below" | "AtMost" | "Above" | "AtLeast" | "Contains" | "IsEmpty" | "IsNotEmpty";
+export type Test = "Is" | "IsNot" | "IsOneOf" | "Below" | "AtMost" | "Above" | "AtLeast" | "Contains" | "IsEmpty" | "IsNotEmpty";
 
 export type Ties = "Broken" | "Shared" | "Dense";
+
+export type Tile = { id: number, output: string | null, question: Question | null, kind: TileKind,
+/**
+ * In sixths of the grid.
+ */
+width: number, height: number, look: Look, };
+
+export type TileKind = "Ranking" | "Total" | "Series" | "Rows";
 
 export type TimeColumn = "Guess" | "None" | { "Named": string };
 
 export type Unpivot = "No" | "Guess" | "Yes";
 
-export type Workspace = { program: string, imports: Array<[string, string]>, question: Question | null, sources: Array<Source>, view: Settings, };
+export type Versus = "Nothing" | "Rise" | "FirstSeen" | { "Difference": Array<string> };
+
+export type Workspace = { program: string, imports: Array<[string, string]>, question: Question | null, dashboard: Dashboard, sources: Array<Source>, view: Settings, };

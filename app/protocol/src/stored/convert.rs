@@ -39,22 +39,34 @@ macro_rules! one_way {
 }
 
 both_ways! {
-    struct Workspace { program, imports, question: optional, sources: each, view }
+    struct Workspace { program, imports, question: optional, dashboard, sources: each, view }
     struct Settings { board, zone, speed, tab, place, cursor }
     struct CursorPlace { output, fetched }
     enum Speed { Times(times), Fastest }
     struct Place { position, playing }
     struct Position { events, clock }
 
-    struct Question { input, top, who, measure, period, for_each, filters: each, ties }
+    struct Dashboard { tiles: each, chips: each, range }
+    struct Tile { id, output, question: optional, kind, width, height, look }
+    enum TileKind { Ranking, Total, Series, Rows }
+    struct Look { title, subtitle, source, format: optional, colour_by, has_trends, has_runners_up, hides_empty }
+    enum Format { Plain, Short, Share, Percent, Money(sign), Bytes, Milliseconds, Seconds }
+    struct Chip { tile, key, subject, value, input, condition, excludes }
+
+    struct Question {
+        input, top, who, second: optional, measure, period, for_each, filters: each, ties,
+        is_lowest_first, versus, beside: each, has_others, colour_by
+    }
+    enum Second { And(column), Or(column) }
+    enum Versus { Nothing, Rise, FirstSeen, Difference(columns) }
     enum Measure {
         Count, Sum(column), SumOfProduct(left, right), Average(column), Maximum(column),
-        Percentile { column, percent }, Distinct(column)
+        Minimum(column), Latest(column), Share(condition, least), Percentile { column, percent }, Distinct(column)
     }
     enum Period { Sliding(length), LastRows(rows), Calendar(unit), AllTime }
     enum CalendarUnit { Minute, Hour, Day, Week, Month, Year }
     struct Filter { column, test, value }
-    enum Test { Is, IsNot, Below, AtMost, Above, AtLeast, Contains, IsEmpty, IsNotEmpty }
+    enum Test { Is, IsNot, IsOneOf, Below, AtMost, Above, AtLeast, Contains, IsEmpty, IsNotEmpty }
     enum Ties { Broken, Shared, Dense }
 
     struct Source { id, input, label, origin, options }

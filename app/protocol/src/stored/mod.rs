@@ -21,7 +21,8 @@ pub fn read<'de, D: Deserializer<'de>>(version: u32, workspace: D) -> Result<Wor
         1 | 2 => v2::Workspace::deserialize(workspace)?,
         _ => return Err(D::Error::custom("unknown format")),
     };
-    Ok(migrated.into())
+    let workspace = Workspace::from(migrated);
+    Ok(Workspace { dashboard: workspace.dashboard.tidied(), ..workspace })
 }
 
 pub fn write(workspace: Workspace) -> latest::Workspace {

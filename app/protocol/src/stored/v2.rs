@@ -9,6 +9,8 @@ messages! {
         #[serde(default)]
         pub imports: Vec<(String, String)>,
         pub question: Option<Question>,
+        #[serde(default)]
+        pub dashboard: Dashboard,
         pub sources: Vec<Source>,
         pub view: Settings,
     }
@@ -47,6 +49,64 @@ messages! {
         pub clock: Option<f64>,
     }
 
+    /// With no tiles, it has one for the program's board.
+    #[derive(Default)]
+    pub struct Dashboard {
+        pub tiles: Vec<Tile>,
+        pub chips: Vec<Chip>,
+        pub range: Option<f64>,
+    }
+
+    pub struct Tile {
+        pub id: u32,
+        pub output: Option<String>,
+        pub question: Option<Question>,
+        pub kind: TileKind,
+        /// In sixths of the grid.
+        pub width: u8,
+        pub height: u8,
+        pub look: Look,
+    }
+
+    pub enum TileKind {
+        Ranking,
+        Total,
+        Series,
+        Rows,
+    }
+
+    pub struct Look {
+        pub title: String,
+        pub subtitle: String,
+        pub source: String,
+        pub format: Option<Format>,
+        pub colour_by: Option<String>,
+        pub has_trends: Option<bool>,
+        pub has_runners_up: Option<bool>,
+        pub hides_empty: bool,
+    }
+
+    pub enum Format {
+        Plain,
+        Short,
+        Share,
+        Percent,
+        Money(char),
+        Bytes,
+        Milliseconds,
+        Seconds,
+    }
+
+    pub struct Chip {
+        pub tile: Option<u32>,
+        pub key: String,
+        pub subject: String,
+        pub value: String,
+        pub input: String,
+        pub condition: String,
+        pub excludes: bool,
+    }
+
     pub struct Question {
         pub input: String,
         pub top: u32,
@@ -56,6 +116,32 @@ messages! {
         pub for_each: Option<String>,
         pub filters: Vec<Filter>,
         pub ties: Ties,
+        #[serde(default)]
+        pub second: Option<Second>,
+        #[serde(default)]
+        pub is_lowest_first: bool,
+        #[serde(default)]
+        pub versus: Versus,
+        #[serde(default)]
+        pub beside: Vec<Measure>,
+        #[serde(default)]
+        pub has_others: bool,
+        #[serde(default)]
+        pub colour_by: Option<String>,
+    }
+
+    pub enum Second {
+        And(String),
+        Or(String),
+    }
+
+    #[derive(Default)]
+    pub enum Versus {
+        #[default]
+        Nothing,
+        Rise,
+        FirstSeen,
+        Difference(Vec<String>),
     }
 
     pub enum Measure {
@@ -64,6 +150,10 @@ messages! {
         SumOfProduct(String, String),
         Average(String),
         Maximum(String),
+        Minimum(String),
+        Latest(String),
+        /// With the least count of rows.
+        Share(Filter, u32),
         Percentile { column: String, percent: f64 },
         Distinct(String),
     }
@@ -93,6 +183,7 @@ messages! {
     pub enum Test {
         Is,
         IsNot,
+        IsOneOf,
         Below,
         AtMost,
         Above,

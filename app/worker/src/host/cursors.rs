@@ -26,7 +26,7 @@ impl Host {
 
     /// Says whether there is nothing left to do.
     pub(super) fn work_on_cursors(&mut self, budget: &TimeBudget) -> bool {
-        let (is_done, finished) = self.cursors.work(&self.session, &self.zone, budget);
+        let (is_done, finished) = self.cursors.work(&self.session, &self.chosen.zone, budget);
         for finished in finished {
             match finished {
                 Finished::Exported(Exported { output, format, text, notice }) => {
@@ -47,11 +47,13 @@ impl Host {
     }
 
     pub(super) fn fill_cursors(&mut self, view: &View, snapshot: &mut Snapshot) {
-        snapshot.cursor = self.cursors.snapshot(&self.session, &self.zone);
+        snapshot.cursor = self.cursors.snapshot(&self.session, &self.chosen.zone);
         if self.session.is_stale() {
             return snapshot.cursor.iter_mut().for_each(|cursor| cursor.offer.clear());
         }
-        if let Some(page) = view.table.as_ref().and_then(|table| self.cursors.table(&self.session, table, &self.zone)) {
+        if let Some(page) =
+            view.table.as_ref().and_then(|table| self.cursors.table(&self.session, table, &self.chosen.zone))
+        {
             snapshot.table_failure = page.as_ref().err().cloned();
             snapshot.table = Some(page.unwrap_or_default());
             snapshot.playhead.busy |= self.cursors.is_tabling();

@@ -1,6 +1,6 @@
 //! What the page is shown: a snapshot when it asks, and news when there is some.
 
-use podium_boards::{changes, comparison, diagram, question, results};
+use podium_boards::{Look, changes, comparison, diagram, question, results};
 use podium_data::limits::WASM_MEMORY_BYTES;
 use podium_protocol::{Boards, Charts, Millis, Reply, RowDetail, Snapshot, Staleness, Timeline, View};
 use podium_runtime::TimeBudget;
@@ -20,12 +20,18 @@ impl Host {
         self.board_view = view.board.clone().or(self.board_view.take());
         let (mut snapshot, mut is_done) = (Snapshot::default(), true);
         if has_data {
-            snapshot.playhead = self.playback.playhead(self.session.run(), self.board(), &self.extent, &self.zone);
+            snapshot.playhead = self.playback.playhead(
+                (self.session.run(), self.session.store()),
+                self.board(),
+                &self.extent,
+                &self.chosen.zone,
+            );
         }
         snapshot.playhead.busy |= !self.session.is_prepared() || !self.waiting.is_empty();
         if is_still {
             snapshot.provenance = Some(self.provenance());
             snapshot.boards = view.board.as_ref().and_then(|_| self.look_at_boards());
+            self.fill_tiles(&view, &mut snapshot);
             is_done = self.explain_selection(&view, &mut snapshot, budget);
             self.fill(&view, &mut snapshot);
             #[cfg(feature = "clickhouse")]
@@ -41,10 +47,10 @@ impl Host {
         }
         #[cfg(feature = "clickhouse")]
         if let Some(remote) = &self.server.remote {
-            snapshot.remote = Some(remote.status(&self.zone));
+            snapshot.remote = Some(remote.status(&self.chosen.zone));
         }
         if view.compare.is_some() && self.session.is_prepared() && self.flaw().is_none() {
-            snapshot.hunt = self.session.run().and_then(|run| self.playback.hunt(run, &self.extent, &self.zone));
+            snapshot.hunt = self.session.run().and_then(|run| self.playback.hunt(run, &self.extent, &self.chosen.zone));
         }
         // The snapshot's provenance vouches for the timeline and the charts too, so those of a new run go first.
         self.send_news(budget.started, false);
@@ -56,11 +62,11 @@ impl Host {
     fn explain_selection(&mut self, view: &View, snapshot: &mut Snapshot, budget: &TimeBudget) -> bool {
         // The tab's data cannot explain a server's row.
         let key = view.selected.as_deref().filter(|_| !self.heard.is_from_server());
-        if let Some((board, run)) = self.board.as_mut().zip(self.session.run()) {
+        if let Some((board, run)) = self.tiles.get_mut(self.chosen.tile()).zip(self.session.run()) {
             board.select(run, key);
         }
         let is_done = self.investigate(budget, true);
-        let state = self.board.as_ref().zip(self.session.run());
+        let state = self.state().zip(self.session.run());
         snapshot.has_lost_selection = key.is_some() && state.is_none_or(|(board, _)| board.selected_key().is_none());
         snapshot.selected = self.row_detail();
         let is_behind = !self.playback.is_playing() && state.is_some_and(|(board, run)| board.is_detail_behind(run));
@@ -83,12 +89,14 @@ impl Host {
     fn fill(&self, view: &View, snapshot: &mut Snapshot) {
         snapshot.plan = view.plan.then(|| self.session.run().map(diagram).unwrap_or_default());
         let Some(run) = self.session.run() else { return };
-        snapshot.table = view.table.as_ref().and_then(|table| results::table(run, table, (&self.zone, &self.dates)));
+        snapshot.table =
+            view.table.as_ref().and_then(|table| results::table(run, table, (&self.chosen.zone, &self.dates)));
         let (plan, flow, is_paused) = (&run.plan, run.flow(), !self.playback.is_playing());
-        snapshot.comparison = view.compare.as_ref().map(|view| comparison(plan, flow, view, &self.zone));
-        snapshot.changes = (view.changes && run.counts_changes()).then(|| changes(plan, flow, is_paused, &self.zone));
+        snapshot.comparison = view.compare.as_ref().map(|view| comparison(plan, flow, view, &self.chosen.zone));
+        snapshot.changes =
+            (view.changes && run.counts_changes()).then(|| changes(plan, flow, is_paused, &self.chosen.zone));
         (snapshot.warnings, snapshot.stopped) = results::troubles(&self.session);
-        snapshot.shortfall = results::shortfall(&self.session, &self.extent, &self.zone);
+        snapshot.shortfall = results::shortfall(&self.session, &self.extent, &self.chosen.zone);
         if self.is_out_of_memory {
             let limit = WASM_MEMORY_BYTES >> 20;
             snapshot.stopped = Some(format!(
@@ -99,21 +107,29 @@ impl Host {
 
     pub(super) fn look_at_boards(&mut self) -> Option<Boards> {
         let (view, playing_at) = (self.board_view.as_ref()?, self.playback.is_playing().then(|| (self.clock)()));
-        let ((Some(run), store), Some(board)) = (self.session.run_and_store(), &mut self.board) else {
+        let ((Some(run), store), Some(board)) = (self.session.run_and_store(), self.tiles.get_mut(self.chosen.tile()))
+        else {
             return Some(Boards::default());
         };
-        Some(board.look((run, store), view, &self.zone, playing_at))
+        Some(board.look((run, store), view, Look { zone: &self.chosen.zone, playing_at, explains: true }))
     }
 
     fn investigate(&mut self, budget: &TimeBudget, may_start: bool) -> bool {
-        let ((Some(run), store), Some(board)) = (self.session.run_and_store(), &mut self.board) else { return true };
+        let ((Some(run), store), Some(board)) = (self.session.run_and_store(), self.tiles.get_mut(self.chosen.tile()))
+        else {
+            return true;
+        };
         board.investigate((run, store), budget, may_start)
     }
 
     fn row_detail(&self) -> Option<RowDetail> {
-        let detail = self.board.as_ref()?.detail(self.session.store(), &self.extent, &self.zone)?;
+        let detail = self.state()?.detail(self.session.store(), &self.extent, &self.chosen.zone)?;
         Some(RowDetail {
-            drill_columns: question::drill_columns(self.board()?, self.question.as_ref(), &self.offer),
+            drill_columns: question::drill_columns(
+                self.board()?,
+                self.chosen.asked().question_of(self.chosen.focused()),
+                &self.offer,
+            ),
             ..detail
         })
     }
@@ -126,24 +142,28 @@ impl Host {
         self.untold.last_told = now;
         let late = self.session.run().map(|run| run.late(self.session.store())).unwrap_or_default();
         if std::mem::take(&mut self.untold.statuses) || late != self.untold.late {
-            let statuses = self.sources.iter().map(|source| status(&self.session, source.id, &late, &self.zone));
+            let statuses = self.sources.iter().map(|source| status(&self.session, source.id, &late, &self.chosen.zone));
             self.reply(Reply::Sources(statuses.collect()));
             self.untold.late = late;
         }
         let has_data = !self.session.is_stale();
         if std::mem::take(&mut self.untold.timeline) {
             let (shown, is_timed) = (self.session.run().zip(self.board()), self.extent.first_time.is_some());
-            let resizable = shown.is_some_and(|(run, board)| question::window_span(run, board, is_timed).is_some());
-            let timeline = has_data.then(|| self.extent.timeline(self.session.store(), &self.zone, resizable));
+            let is_alone = self.chosen.dashboard.tiles.len() == 1 && self.chosen.focused().question.is_none();
+            let resizable = is_alone
+                && self.chosen.dashboard.range.is_none()
+                && shown.is_some_and(|(run, board)| question::window_span(run, board, is_timed).is_some());
+            let timeline = has_data.then(|| self.extent.timeline(self.session.store(), &self.chosen.zone, resizable));
             self.reply(Reply::Timeline(timeline.unwrap_or_else(Timeline::default)));
         }
         if std::mem::take(&mut self.untold.charts) {
             let charts = self
-                .board
-                .as_ref()
+                .state()
                 .filter(|_| has_data)
-                .map(|board| board.charts(self.charted.as_deref(), &self.extent, &self.zone));
+                .map(|board| board.charts(self.charted.as_deref(), &self.extent, &self.chosen.zone));
             self.reply(Reply::Charts(charts.unwrap_or(Charts { complete: true, ..Charts::default() })));
+            let series = has_data.then(|| self.tiles.series(self.chosen.asked(), &self.extent));
+            self.reply(Reply::TileCharts(series.unwrap_or_default()));
         }
     }
 }

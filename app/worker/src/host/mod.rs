@@ -9,22 +9,22 @@ mod requests;
 #[cfg(feature = "clickhouse")]
 mod server;
 mod setup;
+mod tiles;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use podium_boards::{Board, BoardState, Extent, PlainDates, Playback, results};
+use podium_boards::{Arrangement, Board, BoardState, Extent, PlainDates, Playback, Tiles, results};
 use podium_data::limits::{PAGE_FILE_BYTES, WASM_MEMORY_BYTES};
-use podium_data::zones::{self, TimeZone};
+use podium_data::zones;
 use podium_formats::Decoders;
-use podium_protocol::{Answer, BoardView, Choices, Millis, Offer, Question, Reply, Request, Revision, Source, View};
+use podium_protocol::{Answer, BoardView, Choices, Millis, Offer, Reply, Request, Revision, Source, View};
 use podium_runtime::{CursorSettings, Mode, Position, Session, Settings, TimeBudget, ViewId, WallClock};
 
 use crate::examples;
 
 const OUTPUTS: ViewId = 0;
-const BOARD: ViewId = 1;
 
 /// When [`Host::work`] should next be called, if no request comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,9 +46,7 @@ pub struct Host {
     sources: Vec<Source>,
     /// Stands in for when a file was opened, if its workspace does not say.
     first_listing: Option<Millis>,
-    question: Option<Question>,
-    board_name: Option<String>,
-    zone: TimeZone,
+    chosen: tiles::Chosen,
     frame: Option<View>,
     /// Whether the Changes view is open, and whether the session has been told to count for it.
     wants_counts: bool,
@@ -66,7 +64,9 @@ pub struct Host {
     followed: Followed,
     pairing: pairing::Pairing,
     dates: PlainDates,
-    board: Option<BoardState>,
+    /// What the session has been told of the tiles.
+    arrangement: Arrangement,
+    tiles: Tiles,
     /// The title of the board whose totals are charted, while a view chooses one.
     charted: Option<String>,
     playback: Playback,
@@ -94,6 +94,7 @@ struct Followed {
 struct Untold {
     statuses: bool,
     interpretation: bool,
+    captions: bool,
     timeline: bool,
     charts: bool,
     last_told: Millis,
@@ -115,7 +116,9 @@ impl Host {
             ..Settings::new(Mode::Seekable)
         });
         session.set_view(OUTPUTS, results::view(false));
-        session.set_view(BOARD, Board::view(None, PlainDates::default()));
+        let chosen = tiles::Chosen::default();
+        let arrangement = Arrangement::new(chosen.asked(), &session, &PlainDates::default());
+        arrangement.install(&mut session);
         // The page has sent no program yet, so there is nothing to tell it about one.
         _ = session.settle();
         let places = zones::names().into_iter().filter(|name| name.contains('/') && !name.starts_with("Etc/"));
@@ -129,9 +132,7 @@ impl Host {
             revision: 0,
             sources: Vec::new(),
             first_listing: None,
-            question: None,
-            board_name: None,
-            zone: TimeZone::UTC,
+            chosen,
             frame: None,
             wants_counts: false,
             is_counting: false,
@@ -144,7 +145,8 @@ impl Host {
             followed: Followed::default(),
             pairing: pairing::Pairing::default(),
             dates: PlainDates::default(),
-            board: None,
+            arrangement,
+            tiles: Tiles::default(),
             charted: None,
             playback: Playback::default(),
             extent: Extent::default(),
@@ -167,8 +169,13 @@ impl Host {
         self.answers.push(Answer { revision: self.revision, reply });
     }
 
+    /// Of the tile that the page is looking at.
+    fn state(&self) -> Option<&BoardState> {
+        self.tiles.get(self.chosen.tile())
+    }
+
     fn board(&self) -> Option<&Board> {
-        self.board.as_ref().map(|state| &*state.board)
+        self.state().map(|state| &*state.board)
     }
 
     /// Works for about 10 ms, on what a person is waiting for first.
@@ -200,7 +207,7 @@ impl Host {
         if self.session.is_loading() || self.session.is_stale() {
             return true;
         }
-        let has_room = self.session.fit_memory(self.board.as_ref().map_or(0, BoardState::bytes));
+        let has_room = self.session.fit_memory(self.tiles.bytes());
         let is_prepared = self.session.is_prepared();
         let (run, store) = self.session.run_and_store();
         self.is_out_of_memory = !has_room && run.as_ref().is_some_and(|run| self.playback.halt_unless_going_back(run));
@@ -209,10 +216,10 @@ impl Host {
             return true;
         }
         self.playback.tick(store, &self.extent, budget.started);
-        let board = self.board.as_ref().map(|state| &*state.board);
+        let board = self.tiles.get(self.chosen.tile()).map(|state| &*state.board);
         let has_arrived = self.playback.drive((run, store), board, &self.extent, budget);
         if self.playback.take_jump() {
-            self.board.iter_mut().for_each(BoardState::forget_last_look);
+            self.tiles.all().for_each(BoardState::forget_last_look);
         }
         if self.playback.wants_a_look() {
             self.look_at_boards();
@@ -222,10 +229,10 @@ impl Host {
 
     fn survey(&mut self, budget: &TimeBudget) -> bool {
         let (Some(run), store) = self.session.run_and_store() else { return true };
-        let Some(board) = self.board.as_mut().filter(|_| !self.is_out_of_memory && !self.playback.is_busy()) else {
+        if self.is_out_of_memory || self.playback.is_busy() {
             return true;
-        };
-        let (is_complete, has_changed) = board.survey((run, store), &self.extent, budget);
+        }
+        let (is_complete, has_changed) = self.tiles.survey((run, store), &self.extent, budget);
         self.untold.charts |= has_changed;
         is_complete
     }

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use podium_boards::{Board, Playback, question, results};
+use podium_boards::{Playback, question, results};
 use podium_data::zones::TimeZone;
 use podium_formats::{Bytes, RowFormat};
 use podium_protocol::{Export, Millis, Question, Reply, Request, Transport, Written};
 use podium_runtime::Run;
 use podium_runtime::Session;
 
-use super::{BOARD, Host, OUTPUTS};
+use super::{Host, OUTPUTS};
 use crate::pattern;
 
 impl Host {
@@ -31,17 +31,20 @@ impl Host {
             Request::Feed { source, messages } => self.session.receive(source, messages),
             Request::FeedPreface { source, messages } => self.session.receive_preface(source, messages),
             Request::PreviewPattern { source, pattern } => {
-                self.reply(Reply::PatternPreview(pattern::preview(&self.session, source, pattern, &self.zone)));
+                self.reply(Reply::PatternPreview(pattern::preview(&self.session, source, pattern, &self.chosen.zone)));
             }
             Request::SetBoard(name) => self.set_board(name),
+            Request::SetDashboard(dashboard) => self.set_dashboard(dashboard),
+            Request::Pick { tile, key, excludes } => self.pick(tile, &key, excludes),
             Request::SetZone(name) => {
-                self.zone = TimeZone::clone(&Session::zone_named(&name).unwrap_or_default());
+                self.chosen.zone = TimeZone::clone(&Session::zone_named(&name).unwrap_or_default());
                 self.apply_zone();
-                self.untold.interpretation = true;
-                (self.untold.statuses, self.untold.timeline, self.untold.charts) = (true, true, true);
-                self.untold.last_told = 0.0;
+                self.arrange();
+                (self.untold.interpretation, self.untold.statuses) = (true, true);
+                self.tell_of_the_clock_now();
             }
             Request::Frame(view) => {
+                self.look_at(view.tile);
                 self.wants_counts = view.changes;
                 if view.changes && self.session.run().is_some_and(|run| !run.counts_changes()) {
                     self.count_as_wanted();
@@ -50,16 +53,23 @@ impl Host {
                 self.watch_cursors(&view);
                 self.frame = Some(view);
             }
-            Request::Ask(question) => self.reply(Reply::Written(question::answer(question, &self.session, &self.zone))),
+            Request::Ask(question) => {
+                self.reply(Reply::Written(question::answer(question, &self.session, &self.chosen.zone)))
+            }
             Request::AskAfresh => self.ask_afresh(),
             Request::DrillDown { key, column } => {
-                let written = self.drill_down(&key, column);
-                self.reply_written(written, "That row cannot be traced back to its events.");
+                match (self.drill_down(&key, column), self.chosen.focused().question.is_some()) {
+                    (Some(Written { question: Some(question), .. }), true) => {
+                        self.reply(Reply::Drilled(self.chosen.tile(), question));
+                    }
+                    (written, _) => self.reply_written(written, "That row cannot be traced back to its events."),
+                }
             }
             Request::ResizeWindow(length) => {
                 let (shown, is_timed) = (self.current_run().zip(self.board()), self.extent.first_time.is_some());
-                let written = shown
-                    .and_then(|(run, board)| question::resize(run, board, self.question.clone(), length, is_timed));
+                let written = shown.and_then(|(run, board)| {
+                    question::resize(run, board, self.chosen.question.clone(), length, is_timed)
+                });
                 self.reply_written(written, "The window cannot be resized here. Mend or edit the program instead.");
             }
             Request::Transport(_) | Request::Export(_) => self.waiting.push_back(request),
@@ -90,12 +100,12 @@ impl Host {
             self.count_as_wanted();
         }
         self.session.set_program(text);
-        (self.question, self.untold.interpretation) = (question, true);
+        (self.chosen.question, self.untold.interpretation) = (question, true);
     }
 
     /// Events that have plain dates fall on the same days in every zone.
     pub(super) fn apply_zone(&mut self) {
-        self.session.set_zone(self.dates.clock.unwrap_or_else(|| self.zone.clone().into()));
+        self.session.set_zone(self.dates.clock.unwrap_or_else(|| self.chosen.zone.clone().into()));
     }
 
     fn count_as_wanted(&mut self) {
@@ -105,10 +115,8 @@ impl Host {
     }
 
     pub(super) fn set_board(&mut self, name: Option<String>) {
-        if name != self.board_name {
-            self.session.set_view(BOARD, Board::view(name.clone(), self.dates.clone()));
-            self.board_name = name;
-        }
+        self.chosen.board_name = name;
+        self.arrange();
     }
 
     /// `None` while the editor's text has errors, and an earlier one runs.
@@ -121,10 +129,11 @@ impl Host {
     }
 
     fn drill_down(&mut self, key: &str, column: String) -> Option<Written> {
-        let question = self.current_run().and(self.question.clone());
-        let state = self.board.as_mut()?;
+        let tile = self.chosen.focused();
+        let question = tile.question.clone().or(self.current_run().and(self.chosen.question.clone()));
+        let state = self.tiles.get_mut(tile.id)?;
         state.select(self.session.run()?, Some(key));
-        question::drill_down(&state.board, question, state.selected_key()?, column, (&self.session, &self.zone))
+        question::drill_down(&state.board, question, state.selected_key()?, column, (&self.session, &self.chosen.zone))
     }
 
     /// Serves the requests that can be served now, and says whether that is all of them.
@@ -173,14 +182,21 @@ impl Host {
     }
 
     fn file(&self, what: Export) -> Option<Reply> {
-        let result =
-            |output: &str, format| results::export(self.session.run()?, output, format, (&self.zone, &self.dates));
+        let rows = |output, format| {
+            Some(results::export(self.session.run()?, output, format, (&self.chosen.zone, &self.dates)))
+        };
+        let result = |output: &str, format| rows(results::shown_output(&self.session.run()?.plan, output)?, format);
         let of = (!matches!(what, Export::Events(_) | Export::Rejected(_))).then(|| self.choices());
         let (text, name, media_type) = match what {
             Export::Csv { output } => (result(&output, RowFormat::Spreadsheet)?, output + ".csv", "text/csv"),
             Export::RawCsv { output } => (result(&output, RowFormat::RawCsv)?, output + ".csv", "text/csv"),
             Export::JsonLines { output } => {
                 (result(&output, RowFormat::JsonLines)?, output + ".jsonl", "application/jsonl")
+            }
+            Export::Tile(tile) => {
+                let state = self.tiles.get(tile)?;
+                let name = podium_protocol::input_name(&state.caption.title.replace('.', " "), |_| false);
+                (rows(state.board.shown_output(), RowFormat::Spreadsheet)?, name + ".csv", "text/csv")
             }
             Export::Events(source) => {
                 let (track, loaded) = self.session.loaded().nth(self.session.track_of(source)?)?;

@@ -1,7 +1,7 @@
 //! ClickHouse's part of a frame: the board's query, and the board itself while there is a connection.
 
 use podium_boards::{Remote, board_sql};
-use podium_protocol::{Millis, RemoteState, Reply, Snapshot, Staleness, View};
+use podium_protocol::{Boards, Millis, RemoteState, Reply, Snapshot, Staleness, View};
 
 use super::Host;
 
@@ -22,7 +22,8 @@ impl Server {
 
 impl Host {
     pub(super) fn follow_server(&mut self, view: &View, snapshot: &mut Snapshot) {
-        let Some(board) = self.board.as_ref().map(|state| &*state.board) else { return };
+        let Some(state) = self.tiles.get(self.chosen.tile()) else { return };
+        let board = &*state.board;
         // Before time starts, it is the moment before the first event.
         let clock = self.playback.position(self.session.run()).clock.or(self.extent.first_time.map(|first| first - 1));
         if let Some(plan) = &mut snapshot.plan {
@@ -31,11 +32,11 @@ impl Host {
         let Some(remote) = &mut self.server.remote else { return };
         let now = (self.clock)();
         let call = remote.poll(board, &self.session, clock, self.server.next_call, now);
-        if let Some(boards) = view.board.as_ref().and_then(|view| remote.boards(board, view, &self.zone)) {
-            snapshot.boards = Some(boards);
+        if let Some(boards) = view.board.as_ref().and_then(|view| remote.boards(board, view, &self.chosen.zone)) {
+            snapshot.boards = Some(Boards { caption: state.caption.clone(), ..boards });
         }
         let playing_since = self.playback.is_playing().then_some(self.server.last_command);
-        let flaw = match remote.status(&self.zone).state {
+        let flaw = match remote.status(&self.chosen.zone).state {
             RemoteState::Asking => Some(Staleness::ServerAsked),
             RemoteState::Failed(_) => Some(Staleness::ServerFailed),
             RemoteState::Answered { .. } if remote.keeps_up(clock, playing_since, now) => None,

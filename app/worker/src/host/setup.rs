@@ -1,11 +1,11 @@
 //! Getting the data and the program into place, and catching up with what that has changed.
 
-use podium_boards::{Board, BoardState, Extent, PlainDates, question, results};
+use podium_boards::{Board, Extent, PlainDates, Tiles, question, results};
 use podium_data::diagnostic::{Diagnostic, Span};
 use podium_protocol::{Millis, Offer, ProgramStatus, Question, Reply, Transport};
 use podium_runtime::{Error, Prepared, TimeBudget};
 
-use super::{BOARD, Host};
+use super::Host;
 use crate::editor;
 
 impl Host {
@@ -18,7 +18,7 @@ impl Host {
         self.untold.statuses |= was_unprepared;
         let is_loaded = budget.repeat(|| self.session.read_sources());
         if !self.is_following_the_run() {
-            self.board = None;
+            self.tiles = Tiles::default();
         }
         if !is_loaded {
             return false;
@@ -37,6 +37,7 @@ impl Host {
         self.pair();
         if self.session.data_version() != self.followed.data_version || self.followed.has_adopted || was_unprepared {
             self.follow_dates();
+            self.arrange();
         }
 
         let mut outcome = Ok(Prepared::Working);
@@ -45,10 +46,15 @@ impl Host {
             !matches!(outcome, Ok(Prepared::Working))
         });
         if !is_prepared {
-            self.board.take_if(|_| self.session.run().is_none());
+            if self.session.run().is_none() {
+                self.tiles = Tiles::default();
+            }
             return false;
         }
         self.follow_session(budget.started);
+        if std::mem::take(&mut self.untold.captions) {
+            self.tiles.describe(self.chosen.asked(), &self.session);
+        }
         if !matches!(outcome, Ok(Prepared::Unchanged)) {
             self.report_program(outcome);
         }
@@ -69,13 +75,12 @@ impl Host {
             self.playback.obey(Transport::Pause, self.session.run(), self.session.store(), &self.extent, now);
         }
         self.reply(Reply::Offer(if is_stale { Offer::default() } else { self.offer.clone() }));
-        (self.untold.timeline, self.untold.charts, self.untold.last_told) = (true, true, 0.0);
+        self.tell_of_the_clock_now();
     }
 
     fn follow_dates(&mut self) {
         let dates = PlainDates::of(&self.session);
         if dates != self.dates {
-            self.session.set_view(BOARD, Board::view(self.board_name.clone(), dates.clone()));
             self.dates = dates;
             self.apply_zone();
         }
@@ -84,8 +89,8 @@ impl Host {
     /// Its program depends on the data's columns and on the zone, and a stored one on the release that wrote it.
     fn interpret_question(&mut self) {
         let has_data = |question: &&Question| self.offer.inputs.iter().any(|input| input.name == question.input);
-        if let Some(question) = self.question.as_ref().filter(has_data).filter(|_| !self.session.is_stale()) {
-            self.reply(Reply::Interpreted(question::interpret(question, &self.session, &self.zone)));
+        if let Some(question) = self.chosen.question.as_ref().filter(has_data).filter(|_| !self.session.is_stale()) {
+            self.reply(Reply::Interpreted(question::interpret(question, &self.session, &self.chosen.zone)));
         }
     }
 
@@ -98,15 +103,15 @@ impl Host {
             != self.session.data_version();
         if has_new_data {
             self.offer = question::offers(&self.session);
-            self.question.iter().for_each(|asked| question::keep_offering(&mut self.offer, asked, &self.session));
+            self.chosen.questions().for_each(|asked| question::keep_offering(&mut self.offer, asked, &self.session));
             self.reply(Reply::Offer(self.offer.clone()));
             self.untold.interpretation = true;
         }
-        let before = std::mem::replace(&mut self.extent, Extent::of(&mut self.session, self.dates.clock, now));
+        let before = std::mem::replace(&mut self.extent, Extent::of(&mut self.session, &self.dates, now));
         self.untold.timeline |= self.extent != before;
         let (run, store) = (self.session.run(), self.session.store());
         if self.is_following_the_run() && !(has_new_data && run.is_none()) {
-            self.board.iter_mut().zip(run).for_each(|(board, run)| board.follow(run));
+            run.into_iter().for_each(|run| self.tiles.all().for_each(|board| board.follow(run)));
             return;
         }
         let place = self.followed.place;
@@ -116,8 +121,9 @@ impl Host {
         let was_at_end = place == before.last_event && place.events > 0 && !self.session.has_feed();
         let place = if is_before_cursors || was_at_end { self.extent.last_event } else { place };
         self.playback.carry_over(place, store, &self.extent);
-        (self.followed.run, self.board) = (run.map(|run| run.id), run.and_then(|run| BoardState::new(run, BOARD)));
-        (self.untold.timeline, self.untold.charts, self.untold.last_told) = (true, true, 0.0);
+        self.tiles = run.map(|run| Tiles::new(run, self.chosen.asked())).unwrap_or_default();
+        (self.followed.run, self.untold.captions) = (run.map(|run| run.id), true);
+        self.tell_of_the_clock_now();
     }
 
     fn report_program(&mut self, outcome: Result<Prepared, Error>) {
@@ -138,12 +144,19 @@ impl Host {
             misfit: self.misfit(&diagnostics),
             imports: self.session.program().imports(),
             diagnostics,
+            kinds: shown
+                .clone()
+                .zip(std::iter::repeat(plan).flatten())
+                .map(|(it, plan)| (it.name.clone(), results::suitable_kind(plan, it)))
+                .collect(),
             outputs: shown.map(|output| output.name.clone()).collect(),
             #[cfg(feature = "cursors")]
             cursors: plan.map(podium_boards::CursorPanel::names).unwrap_or_default(),
             #[cfg(not(feature = "cursors"))]
             cursors: Vec::new(),
-            board: self.board().map(|board| board.output_name().into()),
+            board: plan.and_then(|plan| {
+                Some(plan.outputs[Board::output(plan, self.chosen.board_name.as_deref())?].name.clone())
+            }),
             completions: editor::completions(&self.session.shapes(), plan),
         }));
         self.untold.statuses = true;

@@ -47,7 +47,7 @@ fn events_with_plain_dates_keep_their_days_in_every_zone() {
         page.send(Request::SetZone(zone.into()));
         assert_eq!(page.shown(), "1 birch 1");
         let frame = page.frame();
-        assert_eq!(frame.playhead.label, "2025-04-01 00:00:00");
+        assert_eq!(frame.playhead.label, "2025-04-01");
         assert_eq!(frame.selected.unwrap().events.unwrap().rows[0][0].as_deref(), Some("2025-04-01"));
     }
 }
@@ -72,6 +72,6 @@ fn beside_times_a_date_stays_and_a_file_reads_as_the_table_does() {
     );
 
     let filters = vec![Filter { column: "due".into(), test: Test::Is, value: "1 Apr 2025".into() }];
-    page.rewrite(Request::Ask(Question { who: "due".into(), period: Period::AllTime, filters, ..page.suggested() }));
+    page.rewrite(Request::Ask(Question { filters, ..Question::new("events", "due", Period::AllTime) }));
     assert_eq!(page.shown(), "1 2025-04-01 2");
 }

@@ -54,7 +54,7 @@ fn a_failed_load_names_its_remedy_and_keeps_what_was_loaded() {
     assert_eq!(page.shown(), before, "the first file is still loaded, so its bytes are not read again");
     file.options.day_first = Some(false);
     page.set_files(vec![(file, dates)]);
-    assert_eq!(page.press(Transport::End).playhead.label, "2025-03-04 00:00:00.000");
+    assert_eq!(page.press(Transport::End).playhead.label, "2025-03-04");
 }
 
 #[test]

@@ -5,12 +5,16 @@ mod calendar;
 mod cases;
 mod copies;
 mod cursors;
+mod dashboard;
 mod data;
 mod derived;
 mod edits;
 mod feeds;
 mod filters;
+mod first_screens;
 mod guesses;
+mod incidents;
+mod narrowing;
 mod pairing;
 mod polls;
 mod provenance;
@@ -74,7 +78,7 @@ impl Page {
     fn new() -> Self {
         let now = Rc::new(Cell::new(NINE));
         let clock = now.clone();
-        let board = Some(BoardView { rows: 20, first_row: 0, runners_up: 3, boards: 10, only: None });
+        let board = Some(BoardView { rows: 20, first_row: 0, runners_up: 3, boards: 10, ..BoardView::default() });
         let host = Host::new(Box::new(move || clock.get()), CursorSettings::default());
         let mut page = Page { host, now, view: View { board, ..View::default() }, replies: Vec::new() };
         page.settle();
@@ -181,6 +185,41 @@ impl Page {
             format!("{title}{}{cut}{}", rows(&board.rows), rows(&board.runners_up))
         };
         self.boards().boards.iter().map(board).collect::<Vec<_>>().join("; ")
+    }
+
+    /// The program's board, and then a leaderboard for each question.
+    fn set_tiles(&mut self, questions: &[Question]) -> Dashboard {
+        let mut dashboard = Dashboard::default();
+        for question in questions {
+            dashboard.insert(usize::MAX, Tile { question: Some(question.clone()), ..Tile::new(TileKind::Ranking) });
+        }
+        self.set_dashboard(&dashboard);
+        dashboard
+    }
+
+    fn set_dashboard(&mut self, dashboard: &Dashboard) {
+        self.view.board = None;
+        self.view.tiles = dashboard.tiles.iter().map(|tile| TileView { id: tile.id, rows: 10 }).collect();
+        self.send(Request::SetDashboard(dashboard.clone()));
+    }
+
+    /// Each tile as `who value, ...`, or its problem.
+    fn tiles(&mut self) -> Vec<String> {
+        let tile = |tile: TileShown| {
+            let rows = tile.boards.iter().flat_map(|boards| &boards.boards).flat_map(|board| &board.rows);
+            let rows: Vec<_> = rows.map(|row| format!("{} {}", row.who, row.value.text)).collect();
+            tile.problem.clone().unwrap_or(rows.join(", "))
+        };
+        self.frame().tiles.into_iter().map(tile).collect()
+    }
+
+    /// The chip of the row with this name.
+    fn pick(&mut self, tile: TileId, who: &str, excludes: bool) -> Chip {
+        let boards = self.frame().tiles.into_iter().find(|it| it.id == tile).unwrap().boards.unwrap().boards;
+        let key = boards.iter().flat_map(|board| &board.rows).find(|row| row.who == who).unwrap().key.clone();
+        self.replies.retain(|reply| !matches!(reply, Reply::Picked(_)));
+        self.send(Request::Pick { tile, key, excludes });
+        latest!(self, Reply::Picked(chip) => chip)
     }
 
     fn suggested(&self) -> Question {

@@ -15,6 +15,8 @@ pub struct PlainDates {
     columns: Vec<(String, String, Zone)>,
     /// Where the events themselves are dated so, the program and its clock stay in this zone.
     pub clock: Option<Zone>,
+    /// How such a clock is written: as a year, a month or a day.
+    pub clock_format: Option<&'static str>,
 }
 
 impl PlainDates {
@@ -26,7 +28,8 @@ impl PlainDates {
             }
         }
         let timed = session.loaded().filter(|(_, loaded)| loaded.description.timed);
-        PlainDates { columns, clock: unanimous(timed.map(|(track, loaded)| zone_of_clock(track, loaded))) }
+        let clock = unanimous(timed.map(|(track, loaded)| zone_of_clock(track, loaded)));
+        PlainDates { columns, clock, clock_format: clock.map(|zone| clock_format(session, &zone)) }
     }
 
     pub(crate) fn zone_of(&self, input: &str, column: &str) -> Option<Zone> {
@@ -63,6 +66,16 @@ impl PlainDates {
             }
         }
         unanimous(zones.into_iter())
+    }
+}
+
+fn clock_format(session: &Session, zone: &Zone) -> &'static str {
+    let times = session.store().tracks.iter().filter_map(|track| track.table().times.as_deref());
+    let days = times.flat_map(|times| times.chunk_by(|a, b| a == b)).map(|run| calendar::to_civil(run[0], zone));
+    match days.clone().all(|day| day.day() == 1) {
+        true if days.clone().all(|day| day.month() == 1) => "%Y",
+        true => "%b %Y",
+        false => "%Y-%m-%d",
     }
 }
 

@@ -8,6 +8,7 @@ mod changes;
 mod compare;
 #[cfg(feature = "cursors")]
 mod cursors;
+mod dashboard;
 mod dates;
 mod diagram;
 mod playback;
@@ -18,11 +19,12 @@ pub mod results;
 pub mod show;
 mod timeline;
 
-pub use board::{Board, BoardState};
+pub use board::{Board, BoardState, Look};
 pub use changes::changes;
 pub use compare::comparison;
 #[cfg(feature = "cursors")]
 pub use cursors::{CursorPanel, Exported, Finished, cursor_offer};
+pub use dashboard::{Arrangement, Asked, Tiles};
 pub use dates::PlainDates;
 pub use diagram::diagram;
 pub use playback::Playback;

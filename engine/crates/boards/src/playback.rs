@@ -80,12 +80,19 @@ impl Playback {
         Some(Hunt { view, state: hunt_state(outcome, hunter, &run.plan, extent, zone)?, unsearched })
     }
 
-    pub fn playhead(&self, run: Option<&Run>, board: Option<&Board>, extent: &Extent, zone: &TimeZone) -> Playhead {
+    pub fn playhead(
+        &self,
+        (run, store): (Option<&Run>, &Store),
+        board: Option<&Board>,
+        extent: &Extent,
+        zone: &TimeZone,
+    ) -> Playhead {
         let position = self.position(run);
         let at = extent.point(position);
         let window = |run: &Run| {
-            let all_rows = (None, run.replay.player.position().events as u64);
-            board.and_then(|board| board.window_at(run.flow(), extent, at)).unwrap_or(all_rows)
+            let (start, rows) = board.and_then(|board| board.window_at(run.flow(), extent, at)).unwrap_or_default();
+            let before = start.map_or(0, |start| store.at(show::to_micros(start)).events);
+            (start, rows.unwrap_or(run.replay.player.position().events.saturating_sub(before) as u64))
         };
         let (window_start, in_window) = run.map(window).unwrap_or_default();
         Playhead {

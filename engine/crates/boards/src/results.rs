@@ -6,7 +6,7 @@ use podium_data::zones::TimeZone;
 use podium_data::{Field, Rejected, Type, Value, calendar};
 use podium_formats::{RowFormat, RowWriter, TimeColumn};
 use podium_language::plan::{ColumnSource, ElementKind, Op, Output, Plan, Role};
-use podium_model::{TablePage, TableView};
+use podium_model::{TablePage, TableView, TileKind};
 use podium_runtime::{LoadedInput, Run, Session, Track, View, Warning};
 
 use crate::dates::{PlainDates, pinned};
@@ -17,7 +17,17 @@ pub fn is_shown(output: &Output) -> bool {
     output.role == Role::Output && output.kind != ElementKind::Cursor
 }
 
-pub(crate) fn shown_output(plan: &Plan, name: &str) -> Option<usize> {
+/// A total for what is always one row, and a table for a stream or for what has no number.
+pub fn suitable_kind(plan: &Plan, output: &Output) -> TileKind {
+    let is_one_row = matches!(&plan.nodes[output.node].op, Op::Aggregate { keys, .. } if keys.iter().all(|&key| plan.exprs.as_literal(key).is_some()));
+    match output.fields.iter().any(|field| field.ty.is_number() || field.ty == Type::Interval) {
+        true if is_one_row => TileKind::Total,
+        true if output.kind != ElementKind::Stream => TileKind::Ranking,
+        _ => TileKind::Rows,
+    }
+}
+
+pub fn shown_output(plan: &Plan, name: &str) -> Option<usize> {
     plan.output(name).filter(|&output| is_shown(&plan.outputs[output]))
 }
 
@@ -46,22 +56,27 @@ fn readable_rows(run: &Run, output: usize, rows: Range<usize>, dates: &PlainDate
     run.flow().page(output, rows).into_iter().map(|row| row.into_iter().enumerate().map(readable).collect()).collect()
 }
 
-pub fn table(run: &Run, view: &TableView, (zone, dates): (&TimeZone, &PlainDates)) -> Option<TablePage> {
-    let (output, flow) = (shown_output(&run.plan, &view.output)?, run.flow());
+pub fn table(run: &Run, view: &TableView, zone_and_dates: (&TimeZone, &PlainDates)) -> Option<TablePage> {
     let rows = view.first_row as usize..view.first_row.saturating_add(view.rows) as usize;
-    let rows = readable_rows(run, output, rows, dates);
     Some(TablePage {
         output: view.output.clone(),
-        columns: show::columns(&run.plan.outputs[output].fields),
-        first_row: view.first_row,
-        rows: rows.iter().map(|row| row.iter().map(|value| show::cell(value, zone)).collect()).collect(),
-        row_count: flow.row_count(output) as u32,
+        ..page(run, shown_output(&run.plan, &view.output)?, rows, zone_and_dates)
     })
 }
 
+pub(crate) fn page(run: &Run, output: usize, rows: Range<usize>, (zone, dates): (&TimeZone, &PlainDates)) -> TablePage {
+    let cells = |row: &Vec<Value>| row.iter().map(|value| show::cell(value, zone)).collect();
+    TablePage {
+        output: run.plan.outputs[output].name.clone(),
+        columns: show::columns(&run.plan.outputs[output].fields),
+        first_row: rows.start as u32,
+        rows: readable_rows(run, output, rows, dates).iter().map(cells).collect(),
+        row_count: run.flow().row_count(output) as u32,
+    }
+}
+
 /// A time is on the clocks of `zone`, and has its offset, so that it reads back as the same instant.
-pub fn export(run: &Run, output: &str, format: RowFormat, (zone, dates): (&TimeZone, &PlainDates)) -> Option<String> {
-    let output = shown_output(&run.plan, output)?;
+pub fn export(run: &Run, output: usize, format: RowFormat, (zone, dates): (&TimeZone, &PlainDates)) -> String {
     let mut writer = RowWriter::new(format, &run.plan.outputs[output].fields);
     let on_clocks = |value: Value| {
         let Value::Time(time) = value else { return value };
@@ -75,7 +90,7 @@ pub fn export(run: &Run, output: &str, format: RowFormat, (zone, dates): (&TimeZ
     };
     let rows = readable_rows(run, output, 0..run.flow().row_count(output), dates);
     rows.into_iter().for_each(|row| writer.row(row.into_iter().map(on_clocks)));
-    Some(writer.into_text())
+    writer.into_text()
 }
 
 pub fn export_rejected(rejected: &[Rejected]) -> String {

@@ -8,6 +8,7 @@ use podium_data::zones::{TimeZone, Zone};
 use podium_model::{Millis, Point, Speed, Timeline};
 use podium_runtime::{Position, Session, Store, WallTime};
 
+use crate::dates::PlainDates;
 use crate::show::{self, DAY, HOUR, MINUTE, SECOND};
 
 const DENSITY_BINS: usize = 240;
@@ -32,6 +33,7 @@ const TICK_STEPS: [Micros; 17] = [
     7 * DAY,
 ];
 const TIMED_SPEEDS: [f64; 9] = [1.0, 10.0, 60.0, 300.0, 1800.0, 7200.0, 86_400.0, 604_800.0, 31_536_000.0];
+const PLAY_SECONDS: f64 = 30.0;
 const ROW_SPEEDS: [f64; 6] = [1.0, 10.0, 100.0, 1000.0, 10_000.0, 100_000.0];
 
 /// The places that matter in a replay, in order.
@@ -45,10 +47,11 @@ pub struct Extent {
     pub first_time: Option<Micros>,
     /// Where events have plain dates, the timeline stays in their zone.
     pub zone_of_dates: Option<Zone>,
+    clock_format: Option<&'static str>,
 }
 
 impl Extent {
-    pub fn of(session: &mut Session, zone_of_dates: Option<Zone>, now: Millis) -> Extent {
+    pub fn of(session: &mut Session, dates: &PlainDates, now: Millis) -> Extent {
         let present = session.feed_clock(WallTime::from_millis(now));
         let (store, run) = (session.store(), session.run());
         let earliest = run.map_or(Position::default(), |run| run.replay.earliest());
@@ -63,7 +66,8 @@ impl Extent {
             last_event,
             end: Position { clock: end, ..last_event },
             first_time: earliest.clock.or(store.span().map(|(first, _)| first)),
-            zone_of_dates,
+            zone_of_dates: dates.clock,
+            clock_format: dates.clock_format,
         }
     }
 
@@ -88,6 +92,9 @@ impl Extent {
 
     pub fn label(&self, point: Point, zone: &TimeZone) -> String {
         match self.first_time {
+            Some(_) if let Some((format, zone)) = self.clock_format.zip(self.zone_of_dates) => {
+                calendar::format(show::to_micros(point), &zone, format)
+            }
             Some(_) => self.moment(show::to_micros(point), zone),
             None => counted_grouped(point as u64, "row"),
         }
@@ -125,13 +132,19 @@ impl Extent {
         }
     }
 
-    /// The speed that plays it all in about a minute.
+    /// A round speed that plays it all in about half a minute.
     pub fn suitable_speed(&self) -> Speed {
-        let (speeds, seconds) = match self.first_time {
-            Some(_) => (&TIMED_SPEEDS[..], self.span() as f64 / SECOND as f64),
-            None => (&ROW_SPEEDS[..], self.end.events as f64),
+        let wanted = match self.first_time {
+            Some(_) => self.span() as f64 / SECOND as f64 / PLAY_SECONDS,
+            None => self.end.events as f64 / PLAY_SECONDS,
         };
-        Speed::Times(speeds.iter().copied().rfind(|speed| speed * 20.0 <= seconds).unwrap_or(1.0))
+        let units: &[f64] = if self.first_time.is_some() { &[31_536_000.0, 86_400.0, 3600.0, 60.0] } else { &[] };
+        let unit = units.iter().copied().find(|unit| wanted >= 0.8 * unit).unwrap_or(1.0);
+        let count = (wanted / unit).max(1.0);
+        let decade = 10f64.powf(count.log10().floor());
+        let rounds = [1.0, 1.5, 2.0, 3.0, 5.0, 7.0, 10.0].map(|digit| (digit * decade).round());
+        let miss = |round: &f64| (round / count).ln().abs();
+        Speed::Times(unit * rounds.into_iter().min_by(|a, b| miss(a).total_cmp(&miss(b))).unwrap_or(1.0))
     }
 }
 
@@ -158,11 +171,13 @@ fn time_ticks(first: Micros, end: Micros, zone: &TimeZone) -> Vec<(Point, String
         }
         None => {
             let needed = (end - first) / (30 * DAY) / MOST_TICKS + 1;
-            let months = [1, 2, 3, 6].into_iter().find(|&months| months >= needed).unwrap_or((needed + 11) / 12 * 12);
+            let years = (0..4).flat_map(|power| [1, 2, 5].map(|digit| 12 * digit * 10i64.pow(power)));
+            let months = [1, 2, 3, 6].into_iter().chain(years).find(|&months| months >= needed).unwrap_or(needed);
             let tick = |index: i64| {
                 let new_year = calendar::to_civil(first, zone).date().first_of_year();
+                let past_round = 12 * i64::from(new_year.year()).rem_euclid((months / 12).max(1));
                 calendar::from_civil(
-                    new_year.checked_add(0.months().try_months(index * months).ok()?).ok()?.into(),
+                    new_year.checked_add(0.months().try_months(index * months - past_round).ok()?).ok()?.into(),
                     zone,
                 )
             };

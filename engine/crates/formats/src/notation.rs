@@ -10,6 +10,8 @@ pub struct Notation {
     /// As the read option of this name, whether it was given or found.
     pub(crate) time_format: Option<String>,
     pub(crate) zone_of_dates: Option<Zone>,
+    /// The currency sign or `%` that its numbers were written with.
+    pub unit: Option<char>,
 }
 
 /// A time as it was typed. The first two count from 1970 on the clocks of no zone in particular.

@@ -1,6 +1,9 @@
 //! The leaderboard and its totals.
 
+use crate::Format;
+
 messages! {
+    #[derive(Default)]
     pub struct BoardView {
         /// The most rows to send of each board, from `first_row`.
         pub rows: u32,
@@ -10,6 +13,7 @@ messages! {
         pub boards: u32,
         /// Asks for [`Boards::titles`], and for just the board of this title or, if it is empty, the first.
         pub only: Option<String>,
+        pub has_trends: bool,
     }
 
     #[derive(Default)]
@@ -28,6 +32,27 @@ messages! {
         pub titles: Vec<String>,
         /// Sentences on the latest changes of rank, newest first.
         pub commentary: Vec<String>,
+        pub caption: Caption,
+    }
+
+    /// What a board is about. It stays the same as the replay moves.
+    #[derive(Default)]
+    pub struct Caption {
+        /// The question and its window.
+        pub title: String,
+        /// What the title has no room for.
+        pub detail: String,
+        /// What an empty board means, if not simply that the window is empty.
+        pub nothing: Option<String>,
+        /// Guessed from the data: of the measure, and of each of [`Boards::others`].
+        pub format: Format,
+        pub other_formats: Vec<Format>,
+        /// The measure is a change, and so has its sign.
+        pub is_change: bool,
+        /// Whether a row can become a [`Chip`](crate::Chip).
+        pub can_pick: bool,
+        /// The chips and the range that it could not follow.
+        pub remarks: Vec<String>,
     }
 
     #[derive(Default)]
@@ -41,6 +66,8 @@ messages! {
         pub row_count: u32,
         pub runners_up: Vec<BoardRow>,
         pub totals: Option<Totals>,
+        /// The measure of all that are not among `rows`, if the question asks for it.
+        pub rest: Option<Number>,
         /// Where the bars start, from 0 to 1. Negative values need room before it.
         pub zero: f64,
     }
@@ -54,8 +81,10 @@ messages! {
         pub value: Number,
         /// The bar's length from [`Board::zero`], from -1 to 1.
         pub bar: f64,
-        pub others: Vec<String>,
+        pub others: Vec<Number>,
         pub movement: Movement,
+        /// Its value at even steps from the start to now. `None` where it was too far down to be sampled.
+        pub trend: Vec<Option<f64>>,
         /// For a runner-up, its distance from the last row above the cut-off.
         pub behind: Option<Number>,
     }
@@ -76,6 +105,8 @@ messages! {
         pub kept: u32,
         pub top: Number,
         pub all: Number,
+        /// Of `all`, as [`BoardRow::trend`].
+        pub trend: Vec<Option<f64>>,
     }
 
     #[derive(Default)]

@@ -1,19 +1,48 @@
 //! A leaderboard described without code.
 
-use crate::Millis;
+use crate::{Millis, TileKind};
 
 messages! {
     pub struct Question {
         pub input: String,
         pub top: u32,
-        /// The column to rank.
+        /// The column to rank. If it is empty, all rows count as one.
         pub who: String,
+        pub second: Option<Second>,
         pub measure: Measure,
         pub period: Period,
         /// A board for each value of this column.
         pub for_each: Option<String>,
         pub filters: Vec<Filter>,
         pub ties: Ties,
+        pub is_lowest_first: bool,
+        pub versus: Versus,
+        /// Further columns.
+        pub beside: Vec<Measure>,
+        /// A row for all that are not on the board.
+        pub has_others: bool,
+        pub colour_by: Option<String>,
+    }
+
+    /// Another column that says who a row is about.
+    pub enum Second {
+        /// Each pair of values is ranked.
+        And(String),
+        /// A row counts for both of its values, as a match does for both teams.
+        Or(String),
+    }
+
+    /// How the window is set against what came before it. All but the first need one that slides.
+    #[derive(Default)]
+    pub enum Versus {
+        #[default]
+        Nothing,
+        /// The measure, less that of the window before.
+        Rise,
+        /// Only those with no event before the window.
+        FirstSeen,
+        /// The values of all these columns, by how much their share of the rows has grown.
+        Difference(Vec<String>),
     }
 
     pub enum Measure {
@@ -22,6 +51,10 @@ messages! {
         SumOfProduct(String, String),
         Average(String),
         Maximum(String),
+        Minimum(String),
+        Latest(String),
+        /// Of the rows for which the condition holds, among those who have at least so many rows.
+        Share(Filter, u32),
         /// `percent` runs from 0 to 100.
         Percentile { column: String, percent: f64 },
         Distinct(String),
@@ -58,6 +91,8 @@ messages! {
     pub enum Test {
         Is,
         IsNot,
+        /// With commas or semicolons between the values.
+        IsOneOf,
         Below,
         AtMost,
         Above,
@@ -93,12 +128,26 @@ messages! {
         /// Sliding windows that suit the data's span, each with its label.
         pub windows: Vec<(Millis, String)>,
         pub suggested: Question,
+        /// Those whose values repeat, and so can tell one window from another.
+        pub telling: Vec<String>,
+        /// Best first. The first asks `suggested`.
+        pub ideas: Vec<Idea>,
+        /// How many of the ideas make the first screen.
+        pub opening: u32,
+    }
+
+    /// A tile worth adding.
+    pub struct Idea {
+        /// A few words, such as `failing routes`.
+        pub label: String,
+        pub kind: TileKind,
+        pub question: Question,
     }
 
     /// What a question comes to with the present data and zone.
     pub struct Interpretation {
         pub program: String,
-        /// For each filter, why it is not applied, if it is not.
+        /// For each of [`Question::conditions`], why it is not applied, if it is not.
         pub refusals: Vec<Option<String>>,
     }
 
@@ -106,5 +155,94 @@ messages! {
         pub program: String,
         /// `None` if the program is not one that a question writes.
         pub question: Option<Question>,
+    }
+}
+
+/// The column that a question's `colour_by` gives its output.
+pub const COLOUR_COLUMN: &str = "colour";
+
+impl Question {
+    /// The ten with the most rows.
+    pub fn new(input: &str, who: &str, period: Period) -> Self {
+        Question {
+            input: input.into(),
+            top: 10,
+            who: who.into(),
+            second: None,
+            measure: Measure::Count,
+            period,
+            for_each: None,
+            filters: Vec::new(),
+            ties: Ties::Broken,
+            is_lowest_first: false,
+            versus: Versus::Nothing,
+            beside: Vec::new(),
+            has_others: false,
+            colour_by: None,
+        }
+    }
+
+    /// The same measure of the same rows, with nobody ranked.
+    pub fn of_all(&self) -> Self {
+        let (measure, filters) = (self.measure.clone(), self.filters.clone());
+        Question { measure, filters, ..Question::new(&self.input, "", self.period) }
+    }
+
+    /// Its filters, and then the conditions of its shares.
+    pub fn conditions(&self) -> impl Iterator<Item = &Filter> {
+        let of_shares = self.measures().filter_map(|it| if let Measure::Share(own, _) = it { Some(own) } else { None });
+        self.filters.iter().chain(of_shares)
+    }
+
+    pub fn measures(&self) -> impl Iterator<Item = &Measure> {
+        std::iter::once(&self.measure).chain(&self.beside)
+    }
+
+    /// The measure or, by its place, a further column.
+    pub fn measure_mut(&mut self, further: Option<usize>) -> Option<&mut Measure> {
+        further.map_or(Some(&mut self.measure), |index| self.beside.get_mut(index))
+    }
+
+    /// `versus`, if the period allows it.
+    pub fn comparison(&self) -> &Versus {
+        match (&self.versus, self.period) {
+            (Versus::FirstSeen, _) if self.who.is_empty() => &Versus::Nothing,
+            (Versus::Difference(columns), _) if columns.is_empty() => &Versus::Nothing,
+            (versus, Period::Sliding(_)) => versus,
+            _ => &Versus::Nothing,
+        }
+    }
+
+    /// Whether a row for all the others would mean something.
+    pub fn may_have_others(&self) -> bool {
+        !self.who.is_empty() && *self.comparison() == Versus::Nothing && !matches!(self.measure, Measure::Latest(_))
+    }
+}
+
+impl Second {
+    pub fn column(&self) -> &String {
+        let (Second::And(column) | Second::Or(column)) = self;
+        column
+    }
+}
+
+impl Measure {
+    /// The first column that it reads, or the second.
+    pub fn column_mut(&mut self, index: usize) -> Option<&mut String> {
+        use Measure::*;
+        match (self, index) {
+            (Sum(name) | SumOfProduct(name, _) | Average(name) | Distinct(name), 0) => Some(name),
+            (Maximum(name) | Minimum(name) | Latest(name) | Share(Filter { column: name, .. }, _), 0) => Some(name),
+            (Percentile { column: name, .. }, 0) | (SumOfProduct(_, name), 1) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn condition_mut(&mut self) -> Option<&mut Filter> {
+        if let Measure::Share(condition, _) = self { Some(condition) } else { None }
+    }
+
+    pub fn columns(&self) -> Vec<String> {
+        (0..2).filter_map(|index| self.clone().column_mut(index).cloned()).collect()
     }
 }

@@ -37,4 +37,4 @@ pub use settings::{Mode, Settings, Timeline};
 pub use sources::{
     Data, FeedSettings, LoadState, LoadedInput, OPENING_WAIT, Polled, Report, SourceId, SourceSpec, WallTime,
 };
-pub use view::{Attached, View, ViewId};
+pub use view::{Attached, Rewrite, View, ViewId};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::replay::{Player, Replay, Store};
-use crate::view::{Attached, View, ViewId};
+use crate::view::{Attached, Rewrite, View, ViewId};
 use podium_data::Micros;
 use podium_data::diagnostic::Diagnostic;
 use podium_formats::{ReadError, find_declared};
@@ -19,7 +19,8 @@ pub struct Order {
     /// Without its views' queries.
     pub program: Program,
     pub views: Vec<(ViewId, View)>,
-    /// Rises with each change of the views.
+    pub rewrite: Option<Rewrite>,
+    /// Rises with each change of the views or the rewrite.
     pub views_version: u64,
 }
 
@@ -79,6 +80,8 @@ pub struct Draft {
     pub reach: Vec<Reach>,
     program: Program,
     views: Vec<ViewState>,
+    remarks: Vec<(usize, String)>,
+    written_nodes: usize,
 }
 
 impl Draft {
@@ -93,6 +96,9 @@ impl Draft {
                 }
             }
         }
+        let (outputs, written_nodes) = (plan.views.clone(), plan.nodes.len());
+        let output_of = |id| Some(outputs[views.iter().find(|view| view.id == id)?.query?]);
+        let remarks = order.rewrite.as_ref().map(|rewrite| rewrite(&mut plan, &output_of)).unwrap_or_default();
         let plan = Arc::new(plan);
         let mut extended = plan.clone();
         for (state, (_, view)) in
@@ -108,7 +114,17 @@ impl Draft {
             _ => plan::Wanted::Contents,
         };
         let reach = extended.reach(watches.iter().map(|watch| (watch.output, wanted(watch))));
-        Ok(Draft { order: order.clone(), plan, flow: Flow::new(extended, &watches), watches, reach, program, views })
+        Ok(Draft {
+            order: order.clone(),
+            plan,
+            flow: Flow::new(extended, &watches),
+            watches,
+            reach,
+            program,
+            views,
+            remarks,
+            written_nodes,
+        })
     }
 
     pub fn reads(&self, input: &str, field: &str) -> bool {
@@ -122,9 +138,9 @@ impl Draft {
 
     /// The flow must have played nothing.
     pub fn start(self, id: u64, store: &Store) -> Run {
-        let Draft { order, plan, flow, watches, reach, views, .. } = self;
+        let Draft { order, plan, flow, watches, reach, views, remarks, written_nodes, .. } = self;
         let replay = Replay::new(Player::new(flow, store), reach, CHECKPOINT_BYTES);
-        Run { id, revision: 0, plan, replay, order, watches, views }
+        Run { id, revision: 0, plan, replay, remarks, written_nodes, order, watches, views }
     }
 }
 
@@ -155,6 +171,10 @@ pub struct Run {
     /// As the program makes it. The flow's plan has the same nodes and outputs, and then those that views have added.
     pub plan: Arc<Plan>,
     pub replay: Replay,
+    /// What the [`Rewrite`] said of outputs.
+    pub remarks: Vec<(usize, String)>,
+    /// How many nodes the plan had before that.
+    written_nodes: usize,
     pub(crate) order: Order,
     pub(crate) watches: Vec<Watch>,
     views: Vec<ViewState>,
@@ -188,10 +208,11 @@ impl Run {
         self.watches.iter().any(|watch| watch.counts)
     }
 
-    /// When the last row has left the last window, if the last event comes at `last`.
+    /// When the last row has left the last window, if the last event comes at `last`. A rewrite does not count, so
+    /// that the timeline holds still while a range is dragged on it.
     pub fn drained(&self, last: Micros) -> Micros {
         let mut quiet = Vec::new();
-        for node in &self.plan.nodes {
+        for node in &self.plan.nodes[..self.written_nodes] {
             let fed = node.inputs.iter().map(|&input| quiet[input]).max().unwrap_or(last);
             quiet.push(node.op.properties().period.map_or(fed, |period| period.expiry(fed)));
         }

@@ -12,6 +12,10 @@ pub type ViewId = u32;
 /// Says what to watch in a plan, to which it may first add. It is given the output of the view's query, if it has one.
 type Attach = Arc<dyn Fn(&mut Arc<Plan>, Option<usize>) -> Attached + Send + Sync>;
 
+/// Changes each new plan before any view sees it. It can look up the output of a view's query, and gives remarks on
+/// outputs.
+pub type Rewrite = Arc<dyn Fn(&mut Plan, &dyn Fn(ViewId) -> Option<usize>) -> Vec<(usize, String)> + Send + Sync>;
+
 #[derive(Clone)]
 pub struct View {
     pub(crate) query: Option<String>,

@@ -15,7 +15,7 @@ pub use self::feed::IdleFeeds;
 pub use self::new_feed::FeedDialog;
 use super::generator::GeneratorControls;
 use crate::state::{App, use_app};
-use crate::ui::{Icon, Section, counted, grouped, icon};
+use crate::ui::{Icon, Section, counted, grouped, icon, keyed_list};
 
 /// One input on screen, known by its first source. Files that share an input are read as one.
 #[derive(Clone, Copy)]
@@ -81,7 +81,7 @@ pub fn DataPanel() -> impl IntoView {
     view! {
         <Section title="Data">
             <button class="button small quiet section-action" on:click=move |_| adding.set(true)>{icon(Icon::PLUS)}"Add an input"</button>
-            <For each=ids key=|id| *id children=move |id| card_view(SourceCard::new(app, id)) />
+            {keyed_list(ids, move |id| card_view(SourceCard::new(app, id)).into_any())}
             <Show when=move || app.sources.list.read().is_empty()>
                 <p class="muted">"Paste events, drop a file, or open an example."</p>
             </Show>

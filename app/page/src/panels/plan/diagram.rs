@@ -46,9 +46,12 @@ pub fn diagram(page: Memo<PlanPage>) -> AnyView {
             .flat_map(|(operator, &to)| operator.inputs.iter().map(move |&input| (input as usize, to)));
         let arrows: String = arrows.map(|(input, to)| arrow(places[input], to)).collect();
         let (right, bottom) = places.iter().fold((0, 0), |most, place| (most.0.max(place.0), most.1.max(place.1)));
+        let follows =
+            |(at, operator): (usize, &Operator)| operator.inputs.iter().all(|&input| input as usize + 1 == at);
+        let is_chain = right == 0 && operators.iter().enumerate().all(follows);
         let boxes = operators.into_iter().zip(places).enumerate();
         view! {
-            <div class="diagram" style=format!("width:{}px;height:{}px", right + BOX.0, bottom + BOX.1)>
+            <div class="diagram" class:chain=is_chain style=format!("width:{}px;height:{}px", right + BOX.0, bottom + BOX.1)>
                 <svg aria-hidden="true"><path d=arrows /></svg>
                 <ol aria-label="Operators">{boxes.map(|(index, (operator, place))| operator_box(page, index, operator, place)).collect_view()}</ol>
             </div>

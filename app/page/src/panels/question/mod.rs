@@ -2,48 +2,19 @@
 
 mod fields;
 mod filters;
+mod form;
 mod measure;
+mod more;
 
 use leptos::prelude::*;
-use podium_protocol::{CalendarUnit, InputOffer, Period, Question, Request, Ties};
-
-pub use filters::describe as describe_filter;
-pub use measure::describe as describe_measure;
+use podium_protocol::{CalendarUnit, Period, Question, Request, Ties, TileKind};
 
 use self::fields::{Numbers, number_field};
-use crate::state::{App, refresh, use_app};
+use self::form::{Form, captioned};
+use crate::state::{refresh, use_app};
 use crate::ui::{Section, counted, duration, select};
 
 const TOPS: Numbers = Numbers { least: 1.0, most: 1_000_000.0, are_whole: true };
-
-/// The question in the controls, and the input that it asks about.
-#[derive(Clone, Copy)]
-struct Form {
-    app: App,
-    question: Memo<Question>,
-    input: Memo<InputOffer>,
-    draft: RwSignal<Option<Question>>,
-}
-
-impl Form {
-    /// The program follows, unless it has been edited by hand.
-    fn edit(self, change: impl FnOnce(&mut Question)) {
-        let mut question = self.question.get_untracked();
-        change(&mut question);
-        self.draft.set(Some(question.clone()));
-        if self.app.program.question.read_untracked().is_some() {
-            self.app.program.rewrite(Request::Ask(question));
-        }
-    }
-
-    fn columns(self) -> Vec<(String, String)> {
-        captioned(&self.input.read().columns)
-    }
-}
-
-fn captioned(names: &[String]) -> Vec<(String, String)> {
-    names.iter().map(|name| (name.clone(), name.clone())).collect()
-}
 
 #[component]
 pub fn QuestionPanel() -> impl IntoView {
@@ -51,13 +22,16 @@ pub fn QuestionPanel() -> impl IntoView {
     let draft = RwSignal::new(None::<Question>);
     // A workspace that opens with a program written by hand needs the room for its editor.
     let folded = RwSignal::new(false);
+    let (tile, asked) =
+        (Memo::new(move |_| app.tiles.chosen.read().id), Memo::new(move |_| app.question_of(&app.tiles.chosen.read())));
     Effect::new(move || {
         app.opened.track();
-        draft.set(app.program.question.get_untracked());
+        tile.track();
+        draft.set(asked.get_untracked());
         folded.set(draft.read_untracked().is_none());
     });
     Effect::new(move || {
-        if let Some(asked) = app.program.question.get() {
+        if let Some(asked) = asked.get() {
             refresh(draft, Some(asked));
             refresh(folded, false);
         }
@@ -66,8 +40,9 @@ pub fn QuestionPanel() -> impl IntoView {
     let current = Memo::new(move |_| {
         let inputs = &app.program.offer.read().inputs;
         let fitting = draft.get().and_then(|question| {
-            let input =
-                inputs.iter().find(|input| input.name == question.input && input.columns.contains(&question.who))?;
+            let input = inputs.iter().find(|input| {
+                input.name == question.input && (question.who.is_empty() || input.columns.contains(&question.who))
+            })?;
             Some((question, input.clone()))
         });
         fitting.or_else(|| inputs.first().map(|input| (input.suggested.clone(), input.clone())))
@@ -95,13 +70,22 @@ pub fn QuestionPanel() -> impl IntoView {
 fn controls(form: Form) -> impl IntoView {
     let Form { app, question, .. } = form;
     let used_top = Memo::new(move |_| f64::from(question.read().top.max(1)));
-    let top = number_field("How many", TOPS, used_top.into(), move |top| form.edit(|q| q.top = top as u32));
-    let who = select(
-        "Column to rank",
-        move || form.columns(),
-        move || question.get().who,
-        move |who| form.edit(|q| q.who = who),
-    );
+    let top = move || number_field("How many", TOPS, used_top.into(), move |top| form.edit(|q| q.top = top as u32));
+    let who = move || {
+        select(
+            "Column to rank",
+            move || {
+                let may_be_all = form.kind() != TileKind::Ranking || question.read().who.is_empty();
+                may_be_all
+                    .then(|| (String::new(), "all rows together".into()))
+                    .into_iter()
+                    .chain(form.columns())
+                    .collect()
+            },
+            move || question.get().who,
+            move |who| form.edit(|q| q.who = who),
+        )
+    };
     let period = select(
         "Period",
         move || periods(form),
@@ -112,38 +96,60 @@ fn controls(form: Form) -> impl IntoView {
         let columns = form.columns().into_iter().map(|(name, caption)| (Some(name), caption));
         [(None, "one board for all".into())].into_iter().chain(columns).collect()
     };
-    let for_each =
-        select("For each", partitions, move || question.get().for_each, move |each| form.edit(|q| q.for_each = each));
+    let for_each = move || {
+        select("For each", partitions, move || question.get().for_each, move |each| form.edit(|q| q.for_each = each))
+    };
     let ways =
         [(Ties::Broken, "1, 2, 3 (by name)"), (Ties::Shared, "1, 1, 3 (shared)"), (Ties::Dense, "1, 1, 2 (dense)")];
     let ways = move || ways.map(|(ties, caption)| (ties, caption.to_owned())).into();
-    let ties = select("Ties", ways, move || question.get().ties, move |ties| form.edit(|q| q.ties = ties));
+    let ties = move || select("Ties", ways, move || question.get().ties, move |ties| form.edit(|q| q.ties = ties));
     let rewrite = move |_| {
+        // The other tiles may show that program.
+        if untrack(|| app.tiles.are_several()) {
+            let question = Some(question.get_untracked());
+            return app.tiles.edit_tile(app.tiles.chosen.get_untracked().id, |tile| {
+                (tile.question, tile.output) = (question, None)
+            });
+        }
         app.offer_undo("Replaced the program.");
+        app.tiles.edit_tile(app.tiles.chosen.get_untracked().id, |tile| tile.output = None);
         app.program.set_board(None);
         app.program.rewrite(Request::Ask(question.get_untracked()));
     };
     view! {
         <div class="question">
             <Show when=move || { app.program.offer.read().inputs.len() > 1 }><span>"In"</span><div>{input_choice(form)}</div></Show>
-            <span>"Top"</span>
-            <div>{top}{who}</div>
-            <span>"by"</span>
-            {measure::controls(form)}
+            <Show when=move || !matches!(form.kind(), TileKind::Total | TileKind::Rows) || !form.is_asked()>
+                <span>{move || if question.read().is_lowest_first { "Bottom" } else { "Top" }}</span>
+                <div>
+                    <Show when=move || !question.read().who.is_empty()>{top()}</Show>
+                    <Show when=move || !form.is_of_all_columns() fallback=|| view! { <p class="any-column">"values of any column"</p> }>{who()}</Show>
+                </div>
+            </Show>
+            <Show when=move || !form.is_of_all_columns() && (form.kind() != TileKind::Rows || !form.is_asked())>
+                <span>"by"</span>
+                {measure::controls(form, None)}
+            </Show>
             <span>"over"</span>
-            <div>{period}</div>
-            <span>"for each"</span>
-            <div>{for_each}</div>
-            <span>"ties"</span>
-            <div>{ties}</div>
+            <div>
+                {period}
+                <Show when=move || app.tiles.dashboard.read().range.is_some()><p class="muted small-print">"The range on the timeline stands in for it."</p></Show>
+            </div>
+            <Show when=move || form.is_ranked()>
+                <span>"for each"</span>
+                <div>{for_each()}</div>
+                <span>"ties"</span>
+                <div>{ties()}</div>
+            </Show>
             <span>"where"</span>
             {filters::controls(form)}
+            {more::controls(form)}
         </div>
-        <Show when=move || app.program.question.read().is_none()>
+        <Show when=move || !form.is_asked()>
             // It shares the heading's line, so that the editor does not move under the first key typed.
             <div class="section-action row">
                 <span class="chip warning" title="These controls leave the program alone until you ask">"Written by hand"</span>
-                <button class="button small" on:click=rewrite>"Rewrite it"</button>
+                <button class="button small" on:click=rewrite>{move || if app.tiles.are_several() { "Ask this instead" } else { "Rewrite it" }}</button>
             </div>
         </Show>
     }
@@ -155,7 +161,10 @@ fn input_choice(form: Form) -> AnyView {
         move || captioned(&app.program.offer.read().inputs.iter().map(|input| input.name.clone()).collect::<Vec<_>>());
     let pick = move |name: String| {
         if let Some(input) = app.program.offer.get_untracked().inputs.into_iter().find(|input| input.name == name) {
-            form.edit(|question| *question = input.suggested);
+            let is_ranked = !form.question.read_untracked().who.is_empty();
+            form.edit(|question| {
+                *question = if is_ranked { input.suggested } else { Question::new(&name, "", input.suggested.period) }
+            });
         }
     };
     select("Input", names, move || form.question.get().input, pick)
@@ -179,7 +188,7 @@ fn periods(form: Form) -> Vec<(Period, String)> {
     periods.into_iter().map(|period| (period, describe_period(period))).collect()
 }
 
-pub fn describe_period(period: Period) -> String {
+fn describe_period(period: Period) -> String {
     match period {
         Period::Sliding(length) => format!("the last {}", duration(length).trim_start_matches("1 ")),
         Period::LastRows(rows) => format!("the last {}", counted(rows, "row")),

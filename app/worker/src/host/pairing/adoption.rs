@@ -4,11 +4,12 @@ use std::collections::HashSet;
 
 use podium_boards::question;
 use podium_language::plan::{InputUse, Shape};
-use podium_protocol::{Origin, Period, Question, Reply, Source, Written, input_name};
+use podium_protocol::{InputOffer, Origin, Question, Reply, Source, Written, input_name};
 
 use super::fit::lacking;
 use super::grouping::family;
 use super::{Author, Host};
+use crate::host::tiles::first_screen;
 
 /// The input that a person's first data feeds.
 const FIRST_INPUT: &str = "events";
@@ -40,7 +41,7 @@ impl Host {
             self.name_input(track, &name);
         }
         self.name_unread_files();
-        self.announce(pairs.is_none().then(|| self.first_question()).flatten());
+        self.announce(pairs.is_none().then(|| self.first_offer()).flatten());
     }
 
     /// New tracks, each with the input of the program that it is to feed: by its file's name, or else by its columns.
@@ -69,25 +70,21 @@ impl Host {
     }
 
     /// About the input with the most rows, since any others are likely to be tables to look things up in.
-    fn first_question(&self) -> Option<Question> {
-        let loaded = self.session.loaded().map(|(track, _)| track).enumerate();
-        let (track, longest) = loaded.min_by_key(|(_, track)| std::cmp::Reverse(track.table().len()))?;
-        let suggested =
-            question::offers(&self.session).inputs.into_iter().find(|it| it.name == longest.input)?.suggested;
-        Some(match self.would_lose_rows_to_a_window(track) {
-            true => Question { period: Period::AllTime, ..suggested },
-            false => suggested,
-        })
+    fn first_offer(&self) -> Option<InputOffer> {
+        let longest =
+            self.session.loaded().map(|(track, _)| track).min_by_key(|it| std::cmp::Reverse(it.table().len()))?;
+        question::offers(&self.session).inputs.into_iter().find(|it| it.name == longest.input)
     }
 
-    fn announce(&mut self, suggested: Option<Question>) {
-        let written = self.start_over(suggested);
-        self.reply(Reply::Adopted { sources: self.sources.clone(), written });
+    fn announce(&mut self, offer: Option<InputOffer>) {
+        let dashboard = offer.as_ref().map_or_else(|| self.chosen.dashboard.clone(), first_screen);
+        let written = self.start_over(offer.map(|offer| offer.suggested));
+        self.reply(Reply::Adopted { sources: self.sources.clone(), written, dashboard });
     }
 
     /// Opens the data at its end, with the program for this question if there is one.
     fn start_over(&mut self, suggested: Option<Question>) -> Option<Written> {
-        let written = suggested.map(|question| question::answer(question, &self.session, &self.zone));
+        let written = suggested.map(|question| question::answer(question, &self.session, &self.chosen.zone));
         if let Some(written) = written.clone() {
             self.set_program(&written.program, written.question);
             self.set_board(None);
@@ -113,11 +110,11 @@ impl Host {
 
     pub(super) fn answer_afresh(&mut self) {
         let Some(program) = self.pairing.set_aside.take() else { return };
-        let suggested = self.first_question().filter(|_| !self.session.is_stale());
+        let suggested = self.first_offer().map(|offer| offer.suggested).filter(|_| !self.session.is_stale());
         let reply = match suggested {
             // The page has sent another program meanwhile.
             _ if !self.session.text().is_empty() => {
-                Reply::Written(Written { program: self.session.text().into(), question: self.question.clone() })
+                Reply::Written(Written { program: self.session.text().into(), question: self.chosen.question.clone() })
             }
             Some(_) if let Some(written) = self.start_over(suggested.clone()) => Reply::Written(written),
             _ => {
@@ -128,18 +125,14 @@ impl Host {
         self.reply(reply);
     }
 
-    /// A window of time has no place for a row of a file that has no time.
-    fn would_lose_rows_to_a_window(&self, track: usize) -> bool {
-        let file = self.session.loaded().nth(track).map(|(_, loaded)| loaded).filter(|loaded| !loaded.is_feed());
-        file.and_then(|file| file.description.picked.as_ref()).is_some_and(|picked| !picked.is_complete)
-    }
-
     /// A question that was suggested by a feed's greeting gives way to one about its events. It stands once it has been
     /// touched, or most of a fair number of rows bear it out.
     fn look_past_greetings(&mut self) {
-        let is_untouched = self.pairing.suggested.as_deref() == Some(self.session.text());
+        let is_untouched = self.pairing.suggested.as_deref() == Some(self.session.text())
+            && self.chosen.dashboard == Default::default();
         let feed = self.session.loaded().next().filter(|(_, loaded)| loaded.is_young_feed() && is_untouched);
-        let Some(((track, _), who)) = feed.zip(self.question.as_ref().map(|question| question.who.clone())) else {
+        let Some(((track, _), who)) = feed.zip(self.chosen.question.as_ref().map(|question| question.who.clone()))
+        else {
             return self.session.set_tentative(false);
         };
         let table = track.table();
@@ -152,7 +145,7 @@ impl Host {
             self.pairing.suggested = None;
         } else if cells.last().is_none_or(|cell| cell.is_null()) {
             let offer = question::offers(&self.session).inputs.into_iter().next();
-            if let Some(better) = offer.map(|offer| offer.suggested).filter(|it| it.who != who) {
+            if let Some(better) = offer.filter(|it| it.suggested.who != who) {
                 self.announce(Some(better));
             }
         }

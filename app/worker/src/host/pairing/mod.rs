@@ -69,7 +69,7 @@ impl Host {
             return Author::Generated;
         }
         match () {
-            _ if self.question.is_some() || text.trim().is_empty() => Author::Generated,
+            _ if self.chosen.question.is_some() || text.trim().is_empty() => Author::Generated,
             _ if examples::catalogue().iter().any(|example| example.program == text) => Author::Example,
             _ => Author::Person,
         }

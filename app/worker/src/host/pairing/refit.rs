@@ -29,7 +29,9 @@ impl Host {
         if self.pairing.edits.is_none() || !self.sources.iter().all(is_read) {
             return false;
         }
-        let written = self.refitted().filter(|it| it.program != self.session.text() || it.question != self.question);
+        self.refit_tiles();
+        let written =
+            self.refitted().filter(|it| it.program != self.session.text() || it.question != self.chosen.question);
         let Some(written) = written else {
             self.pairing.edits = None;
             return false;
@@ -39,14 +41,14 @@ impl Host {
     }
 
     fn refitted(&self) -> Option<Written> {
-        let Some(mut asked) = self.question.clone() else { return self.refitted_merge() };
+        let Some(mut asked) = self.chosen.question.clone() else { return self.refitted_merge() };
         asked.input = self.renamed(&asked.input);
         let is_listed = self.sources.iter().any(|source| source.input == asked.input);
         let input = self.offer.inputs.iter().find(|input| input.name == asked.input || !is_listed)?;
-        Some(question::answer(question::refit(asked, input, &self.session), &self.session, &self.zone))
+        Some(question::answer(question::refit(asked, input, &self.session), &self.session, &self.chosen.zone))
     }
 
-    fn renamed(&self, input: &str) -> String {
+    pub(in crate::host) fn renamed(&self, input: &str) -> String {
         let is_gone = |name: &str| self.sources.iter().all(|source| source.input != name);
         let follow =
             |name, (old, new): &(String, String)| if name == *old && is_gone(old) { new.clone() } else { name };

@@ -56,12 +56,11 @@ impl Commentary {
         }
     }
 
-    /// Takes a new look. `playing_at` is the time of day if the replay is playing.
+    /// Takes a new look. Sentences need `explained`, and `playing_at` is the time of day if the replay is playing.
     pub fn observe(
         &mut self,
         board: &Board,
-        store: &Store,
-        zone: &TimeZone,
+        explained: Option<(&Store, &TimeZone)>,
         (position, boards): (Position, Vec<Standings>),
         playing_at: Option<Millis>,
     ) {
@@ -80,7 +79,9 @@ impl Commentary {
                     moves.extend(moves_between(old, new));
                 }
                 moves.truncate(2 * SENTENCES_AT_ONCE);
-                let told = tell(moves, board, store, zone, [before, position]);
+                let told = explained
+                    .map(|(store, zone)| tell(moves, board, store, zone, [before, position]))
+                    .unwrap_or_default();
                 told.into_iter().take(SENTENCES_AT_ONCE).rev().for_each(|sentence| self.sentences.push_front(sentence));
                 self.sentences.truncate(SENTENCES_KEPT);
             }

@@ -65,6 +65,7 @@ impl Board {
             board_count: boards.len() as u32,
             titles: Vec::new(),
             commentary: commentary.sentences.iter().cloned().collect(),
+            caption: Default::default(),
         }
     }
 
@@ -82,7 +83,7 @@ impl Board {
         // Halves, so that the widest range is still finite.
         let fraction = |size: f64| if highest > lowest { size / 2.0 / (highest / 2.0 - lowest / 2.0) } else { 0.0 };
         let other = |row: &Standing, column: usize| {
-            show::measure(&pinned(row.values[column].clone(), layout.dates[column]), zone).text
+            show::measure(&pinned(row.values[column].clone(), layout.dates[column]), zone)
         };
         let row = |row: &Standing, last: Option<&Standing>| BoardRow {
             key: row.key.clone(),
@@ -92,6 +93,7 @@ impl Board {
             bar: fraction(size(row)),
             others: layout.others.iter().map(|&column| other(row, column)).collect(),
             movement: commentary.movement(row),
+            trend: Vec::new(),
             behind: last
                 .map(|last| show::distance(layout.measure_of(&last.values), layout.measure_of(&row.values), zone)),
         };
@@ -100,6 +102,7 @@ impl Board {
             kept: board.kept.rows as u32,
             top: show::measure(top, zone),
             all: show::measure(all, zone),
+            trend: Vec::new(),
         });
         model::Board {
             title: layout.title_of(&board.partition, zone),
@@ -108,6 +111,7 @@ impl Board {
             row_count: board.kept.rows as u32,
             runners_up: board.runners_up.iter().map(|standing| row(standing, board.rows.last())).collect(),
             totals,
+            rest: None,
             zero: fraction(lowest.abs()),
         }
     }

@@ -59,7 +59,8 @@ pub fn add_totalled_top(plan: &mut Plan, output: usize) -> Option<usize> {
 /// The window of groups that a Flex reads, if it reads nothing else.
 pub fn groups_read(plan: &Plan, output: usize) -> Option<&Output> {
     let name = &plan.outputs[output].name;
-    let flex = plan.nodes.iter().find(|node| matches!(node.op, Op::Flex(_)) && *node.owner == *name)?;
+    let mut nodes = plan.nodes_under(plan.outputs[output].node).into_iter().map(|node| &plan.nodes[node]);
+    let flex = nodes.find(|node| matches!(node.op, Op::Flex(_)) && *node.owner == *name)?;
     let [input] = flex.inputs[..] else { return None };
     let is_grouped = matches!(plan.nodes[input].op, Op::Aggregate { .. });
     plan.outputs.iter().find(|source| is_grouped && source.node == input)

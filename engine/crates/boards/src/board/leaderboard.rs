@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use podium_language::plan::{NodeId, Op, Plan, Retention};
+use podium_data::Micros;
+use podium_data::zones::Zone;
+use podium_language::plan::{NodeId, Op, Period, Plan, Retention};
 use podium_model::Point;
 use podium_operators::flow::{Flow, Watch};
 use podium_runtime::{Attached, Run, View, ViewId};
 
 use super::layout::{Layout, default_output};
+use super::pick::Origins;
 use super::trace::{self, Path};
 use crate::dates::PlainDates;
 use crate::results::shown_output;
@@ -23,21 +26,36 @@ pub struct Board {
     pub(crate) layout: Layout,
     pub(crate) dates: PlainDates,
     pub(crate) paths: Option<Vec<Path>>,
+    /// Of the columns that name a row.
+    pub(crate) origins: Option<Origins>,
     /// The limit of the window nearest to the board, and the nodes that apply it.
     pub(crate) window: Option<(Retention, Vec<NodeId>)>,
+    pub(crate) compares_with_now: bool,
+    pub(crate) has_other_windows: bool,
 }
 
 impl Board {
-    /// For the output of this name or, if there is none, the one that is most like a leaderboard.
-    pub fn view(name: Option<String>, dates: PlainDates) -> View {
-        View::new(None, move |plan, _| {
-            let chosen = name.as_ref().and_then(|name| shown_output(plan, name)).or(default_output(plan));
-            let Some(board) = chosen.map(|output| Board::add_to(plan, output, &dates)) else {
+    /// The output of this name or, if there is none, the one that is most like a leaderboard.
+    pub fn output(plan: &Plan, name: Option<&str>) -> Option<usize> {
+        name.and_then(|name| shown_output(plan, name)).or(default_output(plan))
+    }
+
+    /// `choose` gives the output to show, and is told that of the query.
+    pub fn view(
+        query: Option<String>,
+        choose: impl Fn(&Plan, Option<usize>) -> Option<usize> + Send + Sync + 'static,
+        dates: PlainDates,
+    ) -> View {
+        View::new(query, move |plan, own| {
+            let Some(board) = choose(plan, own).map(|output| Board::add_to(plan, output, &dates)) else {
                 return Attached::default();
             };
             let Layout { rows, kept, all, .. } = board.layout;
-            let watches = [rows, kept, all].map(|output| Watch { below_cut: true, ..Watch::rows(output) }).into();
-            Attached { watches, reader: Some(Arc::new(board)) }
+            let watches = [rows, kept, all].map(|output| Watch { below_cut: true, ..Watch::rows(output) });
+            Attached {
+                watches: watches.into_iter().chain(own.map(Watch::rows)).collect(),
+                reader: Some(Arc::new(board)),
+            }
         })
     }
 
@@ -54,11 +72,44 @@ impl Board {
             _ => None,
         };
         let nodes = 0..plan.nodes.len();
-        let nearest = nodes.clone().rev().find_map(retention);
+        let compares_with_now =
+            nodes.clone().any(|node| upstream[node] && matches!(plan.nodes[node].op, Op::Schedule(_)));
+        // A window that is set against the one before it, or against all time, is the shortest of those that it has.
+        let compared = plan.shortest_time(plan.outputs[output].node).filter(|_| compares_with_now);
+        let sliding = |length| Retention::Time(Period::new(length, false, Zone::UTC));
+        let nearest = compared.map(sliding).or_else(|| nodes.clone().rev().find_map(retention));
+        let is_other = |own: Retention| Some(own) != nearest && Some(own) != compared.map(|length| sliding(2 * length));
+        let has_other_windows = nodes.clone().filter_map(retention).any(is_other);
         let window = nearest.map(|limit| (limit, nodes.filter(|&node| retention(node) == nearest).collect()));
         let layout = Layout::add_to(plan, output, dates);
-        let paths = trace::paths(plan, &layout);
-        Board { plan: shared.clone(), layout, dates: dates.clone(), paths, window }
+        let (paths, origins) = (trace::paths(plan, &layout), Origins::of_rows(plan, &layout));
+        Board {
+            plan: shared.clone(),
+            layout,
+            dates: dates.clone(),
+            paths,
+            origins,
+            window,
+            compares_with_now,
+            has_other_windows,
+        }
+    }
+
+    pub(super) fn sliding_length(&self) -> Option<Micros> {
+        if let Some((Retention::Time(period), _)) = self.window {
+            (!period.jumps).then_some(period.length)
+        } else {
+            None
+        }
+    }
+
+    /// Whether its rows add up to a total.
+    pub(crate) fn is_additive(&self) -> bool {
+        self.plan.outputs[self.layout.all].columns.len() > self.layout.partition.len() + 1
+    }
+
+    pub fn shown_output(&self) -> usize {
+        self.layout.output
     }
 
     pub fn output_name(&self) -> &str {
@@ -71,10 +122,15 @@ impl Board {
         boards.into_iter().flat_map(|board| board.rows).map(|row| (row.key, row.rank)).collect()
     }
 
-    /// Where its window starts on the timeline, and how many rows that holds. `None` if it has no window.
-    pub(crate) fn window_at(&self, flow: &Flow, extent: &Extent, at: Point) -> Option<(Option<Point>, u64)> {
+    /// Where its window starts on the timeline, and how many rows that holds if a node does. `None` if it has no window.
+    pub(crate) fn window_at(&self, flow: &Flow, extent: &Extent, at: Point) -> Option<(Option<Point>, Option<u64>)> {
         let (retention, nodes) = self.window.as_ref()?;
-        let rows = flow.node_stats().iter().filter(|stats| nodes.contains(&stats.node)).map(|stats| stats.rows).sum();
+        let rows = flow
+            .node_stats()
+            .iter()
+            .filter(|stats| nodes.contains(&stats.node))
+            .map(|stats| stats.rows)
+            .reduce(|a, b| a + b);
         let start = match (*retention, extent.first_time) {
             (Retention::Time(period), Some(_)) => Some(show::to_millis(period.horizon(show::to_micros(at)))),
             (Retention::Rows(count), None) => Some(at - count as f64),

@@ -6,6 +6,8 @@ mod event_list;
 mod hidden_top;
 mod layout;
 mod leaderboard;
+mod newest;
+mod pick;
 mod samples;
 mod selection;
 mod standings;
@@ -14,5 +16,6 @@ mod trace;
 mod tracer;
 
 pub use self::leaderboard::Board;
-pub use self::state::BoardState;
+pub use self::pick::{Origins, text_of};
+pub use self::state::{BoardState, Look};
 pub use self::trace::Path;

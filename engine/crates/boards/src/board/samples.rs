@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use podium_data::Value;
 use podium_data::zones::TimeZone;
-use podium_model::{Charts, Point, Series};
+use podium_model::{Board, Charts, Point, Series};
 use podium_runtime::{Player, Position, Store};
 
 use super::layout::Layout;
@@ -16,12 +16,25 @@ const SAMPLES: usize = 200;
 /// How far down each sample looks, above the cut and again below it.
 const DEPTH: usize = 20;
 const LEADERS: usize = 20;
+const TREND_POINTS: usize = 32;
 const FEED_STEP_MS: Point = 500.0;
 
 struct Sample {
     first: Option<Standings>,
     /// For each board: its partition, and the totals of its top and of all.
     totals: Vec<(Vec<Value>, [Option<f64>; 2])>,
+}
+
+impl Sample {
+    /// Where rows add up and all were seen, one that is not there has nothing.
+    fn value_of(&self, layout: &Layout, key: &str) -> Option<f64> {
+        let board = self.first.as_ref()?;
+        let listed = || board.rows.iter().chain(&board.runners_up);
+        match listed().find(|row| row.key == key) {
+            Some(row) => show::to_float(layout.measure_of(&row.values)),
+            None => (board.all.total.is_some() && listed().count() >= board.all.rows).then_some(0.0),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -63,6 +76,36 @@ impl Samples {
         let boards = layout.standings(&mut scout.flow, 0..BOARDS_LISTED, 0..0, 0).into_iter();
         let totals = boards.map(|board| (board.partition, [board.kept, board.all].map(total))).collect();
         self.taken.push((scout.position(), Sample { first, totals }));
+    }
+
+    /// Gives a board's rows, and its total, their values from the start up to a position. Until the background pass
+    /// has come that far they have none, since a line that stopped short would seem to lead up to now.
+    pub fn add_trends(&self, source: &super::Board, position: Position, board: &mut Board) {
+        let past = &self.taken[..self.taken.partition_point(|(taken, _)| *taken < position)];
+        let is_just_before = |(last, _): &(Position, Sample)| match last.clock.zip(position.clock) {
+            Some((last, now)) => show::to_millis(now - last) <= 2.0 * self.step,
+            None => (position.events - last.events) as f64 <= 2.0 * self.step,
+        };
+        if !past.last().is_some_and(is_just_before) {
+            return;
+        }
+        // While the window first fills, every line climbs, which says nothing.
+        let full_at = source
+            .sliding_length()
+            .zip(past.iter().find_map(|(taken, _)| taken.clock))
+            .map(|(length, start)| start + length);
+        let filling = past.partition_point(|(taken, _)| taken.clock < full_at).min(past.len() / 2);
+        let (layout, past) = (&source.layout, &past[filling..]);
+        let mut picked = Vec::from_iter(past.iter().rev().step_by(past.len().div_ceil(TREND_POINTS)).map(|(_, it)| it));
+        picked.reverse();
+        for row in board.rows.iter_mut().chain(&mut board.runners_up) {
+            row.trend =
+                picked.iter().map(|sample| sample.value_of(layout, &row.key)).chain([row.value.value]).collect();
+        }
+        if let Some(totals) = &mut board.totals {
+            let total = |sample: &&Sample| Some(sample.totals.first().and_then(|(_, [_, all])| *all).unwrap_or(0.0));
+            totals.trend = picked.iter().map(total).chain([totals.all.value]).collect();
+        }
     }
 
     /// Drops the samples that the scout has gone back behind.

@@ -73,7 +73,11 @@ impl Layout {
     }
 
     pub fn who_of(&self, values: &[Value], zone: &TimeZone) -> String {
-        if self.who.is_empty() { "all".to_owned() } else { self.label(&pick(values, &self.who), &self.who, zone) }
+        if self.who.is_empty() { "all".to_owned() } else { self.label_of(values, &self.who, zone) }
+    }
+
+    pub fn label_of(&self, row: &[Value], columns: &[usize], zone: &TimeZone) -> String {
+        self.label(&pick(row, columns), columns, zone)
     }
 
     pub fn title_of(&self, partition: &[Value], zone: &TimeZone) -> String {

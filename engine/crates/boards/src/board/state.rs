@@ -4,18 +4,34 @@ use std::sync::Arc;
 
 use podium_data::Value;
 use podium_data::zones::TimeZone;
-use podium_model::{BoardView, Boards, Charts, Millis, RowDetail};
+use podium_model::{BoardView, Boards, Caption, Charts, Chip, Millis, RowDetail, TablePage};
 use podium_runtime::{Batches, Run, Store, TimeBudget, ViewId};
 
 use super::commentary::Commentary;
 use super::leaderboard::Board;
+use super::newest::Newest;
 use super::samples::Samples;
 use super::selection::Selection;
+use super::standings::{BOARDS_LISTED, Standings};
+use crate::show;
 use crate::timeline::Extent;
+
+#[derive(Clone, Copy)]
+pub struct Look<'a> {
+    pub zone: &'a TimeZone,
+    /// The time of day, if the replay is playing.
+    pub playing_at: Option<Millis>,
+    /// Whether each change of rank gets its sentence, which takes reading its events.
+    pub explains: bool,
+}
 
 /// Every method must be given the run that it was made for.
 pub struct BoardState {
     pub board: Arc<Board>,
+    pub caption: Caption,
+    /// The output that has each board's partition, and then its measure for all the others.
+    rest: Option<usize>,
+    newest: Newest,
     /// Of the run, when it was last surveyed.
     revision: u64,
     commentary: Commentary,
@@ -27,10 +43,21 @@ pub struct BoardState {
 
 impl BoardState {
     /// As [`Board::of`].
-    pub fn new(run: &Run, view: ViewId) -> Option<Self> {
+    pub fn new(run: &Run, view: ViewId, rest: Option<usize>) -> Option<Self> {
         let (board, revision) = (Board::of(run, view)?, run.revision);
-        let (commentary, samples, batches) = Default::default();
-        Some(BoardState { board, revision, commentary, samples, is_sampled: false, selection: None, batches })
+        let (caption, newest, commentary, samples, batches) = Default::default();
+        Some(BoardState {
+            board,
+            caption,
+            rest,
+            newest,
+            revision,
+            commentary,
+            samples,
+            is_sampled: false,
+            selection: None,
+            batches,
+        })
     }
 
     pub fn bytes(&self) -> usize {
@@ -40,6 +67,7 @@ impl BoardState {
     /// To be called after the session has read its feeds, which may have revised or forgotten rows.
     pub fn follow(&mut self, run: &Run) {
         if std::mem::replace(&mut self.revision, run.revision) != run.revision {
+            self.newest = Newest::default();
             self.samples.drop_after(run.replay.scout.position());
             self.selection.iter_mut().for_each(|selection| selection.start_over(&self.board, &run.replay));
         }
@@ -51,14 +79,8 @@ impl BoardState {
     }
 
     /// Looks at the boards, and notes what has changed since the last look.
-    pub fn look(
-        &mut self,
-        (run, store): (&mut Run, &Store),
-        view: &BoardView,
-        zone: &TimeZone,
-        playing_at: Option<Millis>,
-    ) -> Boards {
-        let (position, flow) = (run.replay.player.position(), &mut run.replay.player.flow);
+    pub fn look(&mut self, (run, store): (&mut Run, &Store), view: &BoardView, look: Look) -> Boards {
+        let (position, flow, zone) = (run.replay.player.position(), &mut run.replay.player.flow, look.zone);
         let rows = view.first_row as usize..view.first_row.saturating_add(view.rows) as usize;
         let (wanted, titles) = self.board.layout.wanted(&|output, rows| flow.page(output, rows), view, zone);
         let boards = self.board.layout.standings(flow, wanted.clone(), rows, view.runners_up as usize);
@@ -66,27 +88,59 @@ impl BoardState {
         if view.first_row > 0 {
             self.forget_last_look();
         }
-        self.commentary.observe(&self.board, store, zone, (position, boards.clone()), playing_at);
-        Boards { titles, ..self.board.show(flow, (wanted, &boards), &self.commentary, zone) }
+        let explained = look.explains.then_some((store, zone));
+        self.commentary.observe(&self.board, explained, (position, boards.clone()), look.playing_at);
+        let mut shown = self.board.show(flow, (wanted, &boards), &self.commentary, zone);
+        let rests = self.rest.map(|output| flow.page(output, 0..BOARDS_LISTED)).unwrap_or_default();
+        for (board, standings) in shown.boards.iter_mut().zip(&boards) {
+            board.rest = rest_of(standings, &rests).map(|value| show::measure(value, zone));
+            if view.has_trends && self.board.layout.partition.is_empty() {
+                self.samples.add_trends(&self.board, position, board);
+            }
+        }
+        Boards { titles, caption: self.caption.clone(), ..shown }
     }
 
-    /// The background pass, for as long as the budget lasts. Says whether it is complete, and whether the charts have
-    /// changed.
-    pub fn survey(&mut self, (run, store): (&mut Run, &Store), extent: &Extent, budget: &TimeBudget) -> (bool, bool) {
-        let BoardState { board, samples, selection, batches, .. } = self;
-        let mut has_sampled = false;
+    pub fn newest_events(&mut self, (run, store): (&Run, &Store), count: usize, zone: &TimeZone) -> Option<TablePage> {
+        self.newest.page(&self.board, (store, run.replay.player.position()), count, zone)
+    }
+
+    /// For a row that was seen in the last look.
+    pub fn chip(&self, key: &str, zone: &TimeZone) -> Option<Chip> {
+        self.board.chip(self.commentary.standing(key)?, zone)
+    }
+
+    /// The background pass of all the boards of a run, for as long as the budget lasts. Says whether it is complete,
+    /// and whether the charts have changed.
+    pub fn survey(
+        boards: &mut [&mut BoardState],
+        (run, store): (&mut Run, &Store),
+        extent: &Extent,
+        budget: &TimeBudget,
+    ) -> (bool, bool) {
+        let Some(first) = boards.first_mut() else { return (true, false) };
+        let (mut batches, mut has_changed) = (std::mem::take(&mut first.batches), false);
         let is_complete = batches.repeat(budget, |most| {
-            let Some(next) = samples.next(extent, store, store.has_feed()) else {
-                return run.replay.make_whole(store, most)
-                    && selection.as_mut().is_none_or(|selection| selection.recall(board, store, samples, most));
+            // They all have their samples at the same places.
+            let places = Vec::from_iter(boards.iter_mut().map(|it| it.samples.next(extent, store, store.has_feed())));
+            let Some(next) = places[0] else {
+                return run.replay.make_whole(store, most) && boards.iter_mut().all(|it| it.recall(store, most));
             };
             if run.replay.survey(store, next, most) {
-                samples.take(&board.layout, &mut run.replay.scout);
-                has_sampled = true;
+                boards.iter_mut().for_each(|it| it.samples.take(&it.board.layout, &mut run.replay.scout));
+                has_changed = true;
             }
             false
         });
-        (is_complete, has_sampled | (std::mem::replace(&mut self.is_sampled, is_complete) != is_complete))
+        boards[0].batches = batches;
+        for board in boards {
+            has_changed |= std::mem::replace(&mut board.is_sampled, is_complete) != is_complete;
+        }
+        (is_complete, has_changed)
+    }
+
+    fn recall(&mut self, store: &Store, most: usize) -> bool {
+        self.selection.as_mut().is_none_or(|selection| selection.recall(&self.board, store, &self.samples, most))
     }
 
     /// The totals are those of the board with this title, or else of the first.
@@ -122,4 +176,11 @@ impl BoardState {
     pub fn detail(&self, store: &Store, extent: &Extent, zone: &TimeZone) -> Option<RowDetail> {
         self.selection.as_ref()?.detail(&self.board, store, &self.samples, extent, zone)
     }
+}
+
+/// `None` if there are no others.
+fn rest_of<'a>(board: &Standings, rests: &'a [Vec<Value>]) -> Option<&'a Value> {
+    let value = rests.iter().find(|row| row.starts_with(&board.partition))?.last()?;
+    let is_nothing = *value == Value::Null || show::to_float(value) == Some(0.0) && board.all.rows <= board.kept.rows;
+    (!is_nothing).then_some(value)
 }

@@ -21,7 +21,7 @@ pub struct Path {
     pub keys: Vec<ExprId>,
     pub conditions: Vec<ExprId>,
     pub retention: Retention,
-    is_grouped: bool,
+    pub is_grouped: bool,
 }
 
 /// Every path, or `None` where an event's part is less direct, as through a join: see [`super::tracer`].

@@ -10,8 +10,9 @@ use podium_runtime::Session;
 
 use super::derived::{column_behind, type_of};
 use super::filter::Columns;
-use super::write::{Key, answer, fresh_name, interval};
-use crate::board::{Board, Path};
+use super::names::{Key, Names};
+use super::write::{answer, interval};
+use crate::board::{Board, Path, text_of as text};
 
 fn only_path(board: &Board) -> Option<&Path> {
     if let [path] = &board.paths.as_ref()?[..] { Some(path) } else { None }
@@ -50,7 +51,7 @@ pub fn drill_down(
     for (&expr, value) in path.keys.iter().zip(key) {
         question.filters.push(columns.filter_for(&name_of(&board.plan, expr), value));
     }
-    Some(answer(Question { who: column, for_each: None, ..question }, session, zone))
+    Some(answer(Question { who: column, second: None, for_each: None, ..question }, session, zone))
 }
 
 /// For a program that was written by hand.
@@ -87,9 +88,9 @@ fn write(board: &Board, path: &Path, key: &[Value], column: &str, program: &str)
         None => ("count(*)".to_owned(), "events"),
     };
     let input = &plan.inputs[path.input(&plan)];
-    let mut taken: Vec<String> = input.fields.iter().map(|field| field.name.to_lowercase()).collect();
-    let (name, Key { selected, grouped }) =
-        (fresh_name(&mut taken, name), Key::new(column, &input.fields, &mut |wish| fresh_name(&mut taken, wish)));
+    let mut names = Names::besides(input.fields.iter().map(|field| &field.name));
+    let (name, key) = (names.fresh(name), Key::new(column, &input.fields, &mut names));
+    let (selected, grouped) = (key.selected(), key.grouped);
     let query = format!(
         "SELECT {selected}, {measure} AS {name}\n  FROM {}{keep}{filter}\n  GROUP BY {grouped}\n  \
          ORDER BY 2{} LIMIT {};\n",
@@ -100,7 +101,7 @@ fn write(board: &Board, path: &Path, key: &[Value], column: &str, program: &str)
     if !may_call_definitions(&plan) {
         return Some(query);
     }
-    let window = fresh_name(&mut plan.outputs.iter().map(|output| output.name.to_lowercase()).collect(), "drilled");
+    let window = Names::besides(plan.outputs.iter().map(|output| &output.name)).fresh("drilled");
     let end = if program.trim_end().ends_with(';') { "" } else { "\n;" };
     Some(format!("{}{end}\n\nCREATE OUTPUT WINDOW {window} AS\n  {query}", program.trim_end()))
 }
@@ -117,10 +118,6 @@ fn may_call_definitions(plan: &Plan) -> bool {
 /// What a question calls a key.
 fn name_of(plan: &Plan, key: ExprId) -> String {
     plan.as_column(key).map_or_else(|| text(plan, key), |(_, column)| column.name.clone())
-}
-
-fn text(plan: &Plan, expr: ExprId) -> String {
-    plan.exprs.show(expr, &|node, index| quote_name(&plan.nodes[node].columns[index].name))
 }
 
 /// An expression as far down the path as it is merely carried, and the node that it then reads.

@@ -20,6 +20,8 @@ const FLOAT_DIGITS: usize = 15;
 /// The columns of one input.
 pub struct Columns<'a> {
     pub fields: &'a [Field],
+    pub is_timed: bool,
+    pub is_feed: bool,
     description: Option<&'a Description>,
     /// The zone that times are shown in, and whether the program runs in it too.
     zone: &'a TimeZone,
@@ -38,6 +40,8 @@ impl<'a> Columns<'a> {
         let found = session.loaded().find(|(track, _)| track.input == input);
         Columns {
             fields: found.map_or(&[][..], |(track, _)| &track.table().fields),
+            is_timed: found.is_some_and(|(track, _)| track.table().times.is_some()),
+            is_feed: found.is_some_and(|(track, _)| track.is_feed()),
             description: found.map(|(_, loaded)| &loaded.description),
             zone,
             is_program_in_zone: *session.zone() == *zone,
@@ -58,6 +62,7 @@ impl<'a> Columns<'a> {
             Test::IsEmpty => return Ok(format!("{name} IS NULL")),
             Test::IsNotEmpty => return Ok(format!("{name} IS NOT NULL")),
             _ if typed.is_empty() => return Err("It needs a value.".into()),
+            Test::IsOneOf => return self.is_one_of(column, ty, typed),
             Test::Contains if ty == Type::Text => return Ok(contains(&name, unquoted(typed))),
             Test::Contains => return Ok(contains(&format!("CAST({name} AS string)"), typed)),
             _ => self.operand(column, ty, *test, typed)?,
@@ -76,6 +81,29 @@ impl<'a> Columns<'a> {
             (Operand::One(from) | Operand::Stretch(from, _), Test::Below) => format!("{name} < {from}"),
             (Operand::One(from) | Operand::Stretch(from, _), _) => format!("{name} >= {from}"),
         })
+    }
+
+    /// Commas may be part of a number, so where there is a semicolon, only those part the values.
+    fn is_one_of(&self, column: &str, ty: Type, typed: &str) -> Result<String, String> {
+        let mark = if typed.contains(';') { ';' } else { ',' };
+        let digit_at = |at: usize| typed.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+        if ty != Type::Text
+            && mark == ','
+            && typed.match_indices(',').any(|(at, _)| digit_at(at.wrapping_sub(1)) && digit_at(at + 1))
+        {
+            return Err(
+                "A comma between digits may be part of a number. Put a space after it, or use semicolons.".into()
+            );
+        }
+        let literal = |value: &str| match self.operand(column, ty, Test::Is, value)? {
+            Operand::One(literal) => Ok(literal),
+            Operand::Stretch(..) => Err(format!("{column} holds times. Give a day a filter of its own.")),
+        };
+        let values = typed.split(mark).map(str::trim).filter(|value| !value.is_empty());
+        match values.map(literal).collect::<Result<Vec<_>, String>>()? {
+            none if none.is_empty() => Err("It needs a value.".into()),
+            literals => Ok(format!("{} IN ({})", expression(column, self.fields), literals.join(", "))),
+        }
     }
 
     fn operand(&self, column: &str, ty: Type, test: Test, typed: &str) -> Result<Operand, String> {

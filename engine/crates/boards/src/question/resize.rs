@@ -20,7 +20,7 @@ pub fn window_span(run: &Run, board: &Board, is_timed: bool) -> Option<Span> {
     };
     let span = run.plan.nodes[node].span;
     let is_clause = run.text()[span.range()].get(..4).is_some_and(|word| word.eq_ignore_ascii_case("keep"));
-    (is_shown && is_clause).then_some(span)
+    (is_shown && is_clause && !board.compares_with_now).then_some(span)
 }
 
 /// `length` is in milliseconds or, for untimed data, in rows.

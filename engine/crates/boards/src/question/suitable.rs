@@ -114,7 +114,8 @@ impl Sample<'_> {
         if self.is_called(&MESSAGE_WORDS) && has_words(2) > 0.0 {
             return self.grouping("message_kind", is_the_message(self.field));
         }
-        (has_words(4) >= 0.5).then(|| self.grouping("message_kind", false)).flatten().filter(|it| it.improves.is_some())
+        let is_prose = has_words(4) >= 0.5 && !self.is_called(&["title", "name"]);
+        is_prose.then(|| self.grouping("message_kind", false)).flatten().filter(|it| it.improves.is_some())
     }
 
     fn parts_of_urls(&self) -> Vec<Suggestion> {

@@ -1,91 +1,297 @@
 //! The program that answers a question.
 
-use std::fmt::Write;
-
 use podium_data::words::duration;
 use podium_data::zones::TimeZone;
-use podium_data::{Field, Micros};
-use podium_language::syntax::quote_name;
-use podium_model::{Interpretation, Measure, Period, Question, Ties, Written};
+use podium_data::{Micros, Type};
+use podium_language::syntax::{quote_name, quote_text};
+use podium_model::words::singular;
+use podium_model::{COLOUR_COLUMN, Interpretation, Measure, Period, Question, Second, Ties, Versus, Written};
 use podium_runtime::Session;
 
-use super::derived::{Derived, expression};
+use super::aggregates::{Aggregates, name_of};
+use super::derived::{expression, type_of};
 use super::filter::Columns;
+use super::names::{Key, Names, shared_name, twin};
 use crate::show;
+
+/// With its `SELECT` and `AS`, a list this long still fits the editor.
+const SHORT_LINE: usize = 30;
 
 pub fn answer(question: Question, session: &Session, zone: &TimeZone) -> Written {
     Written { program: interpret(&question, session, zone).program, question: Some(question) }
 }
 
-/// A filter that is refused is left out of the program.
 pub fn interpret(question: &Question, session: &Session, zone: &TimeZone) -> Interpretation {
-    let columns = Columns::of(session, &question.input, zone);
-    let conditions: Vec<_> = question.filters.iter().map(|filter| columns.condition(filter)).collect();
-    let program = write(question, &columns, conditions.iter().flatten());
-    Interpretation { program, refusals: conditions.into_iter().map(Result::err).collect() }
+    Queries::of(question, "leaders", session, zone).interpretation()
 }
 
-/// Quoted where it must be. `taken` is in small letters, and gains it.
-pub fn fresh_name(taken: &mut Vec<String>, wish: &str) -> String {
-    let numbered = (2..).map(|number| format!("{wish}_{number}"));
-    let mut names = std::iter::once(wish.to_owned()).chain(numbered);
-    let name = names.find(|name| !taken.contains(&name.to_lowercase())).unwrap_or_default();
-    taken.push(name.to_lowercase());
-    quote_name(&name)
+/// What a question comes to. A filter that is refused is left out.
+pub struct Queries {
+    /// Each is a name and a `SELECT`. The one for all the others reads the board by its name.
+    board: (String, String),
+    others: Option<(String, String)>,
+    refusals: Vec<Option<String>>,
 }
 
-/// A column, or what is derived from one, as the clauses of a query spell it.
-pub struct Key {
-    pub selected: String,
-    pub grouped: String,
-}
+impl Queries {
+    pub fn of(question: &Question, wish: &str, session: &Session, zone: &TimeZone) -> Queries {
+        let columns = Columns::of(session, &question.input, zone);
+        let mut names = Names::besides(columns.fields.iter().map(|field| &field.name).chain([&question.input]));
+        let (name, others) = (names.fresh(wish), names.fresh(&format!("other_than_{wish}")));
+        let mut writer = Writer::new(question, &columns, names);
+        let board = match question.comparison() {
+            Versus::Difference(compared) => writer.difference(compared),
+            _ => writer.board(),
+        };
+        let others = (question.has_others && question.may_have_others()).then(|| (others, writer.others(&name)));
+        let refusals = question.conditions().map(|filter| columns.condition(filter).err()).collect();
+        Queries { board: (name, board), others, refusals }
+    }
 
-impl Key {
-    pub fn new(name: &str, fields: &[Field], fresh: &mut impl FnMut(&str) -> String) -> Key {
-        let (grouped, derived) = (expression(name, fields), Derived::named(name, fields));
-        let alias = derived.map(|it| format!(" AS {}", fresh(it.function))).unwrap_or_default();
-        Key { selected: format!("{grouped}{alias}"), grouped }
+    pub fn interpretation(self) -> Interpretation {
+        let statements: Vec<_> = [&self.board].into_iter().chain(&self.others).map(statement).collect();
+        Interpretation { program: statements.join("\n"), refusals: self.refusals }
+    }
+
+    pub fn board_alone(&self) -> String {
+        statement(&self.board)
+    }
+
+    pub fn others_alone(&self) -> Option<String> {
+        let ((board, query), (name, others)) = (&self.board, self.others.as_ref()?);
+        Some(statement(&(name.clone(), format!("WITH {board} AS ({query})\nSELECT * FROM ({others})"))))
     }
 }
 
-fn write<'a>(question: &Question, columns: &Columns, conditions: impl Iterator<Item = &'a String>) -> String {
-    let mut taken: Vec<String> = columns.fields.iter().map(|field| field.name.to_lowercase()).collect();
-    taken.push(question.input.to_lowercase());
-    let mut fresh = |wish: &str| fresh_name(&mut taken, wish);
-    let (aggregate, wish) = aggregate(&question.measure, columns.fields);
-    let (output, measure) = (fresh("leaders"), fresh(&wish));
-    let each = question.for_each.as_ref().filter(|&column| *column != question.who);
-    let partition = each.map(|name| expression(name, columns.fields));
-    let who = Key::new(&question.who, columns.fields, &mut fresh);
-    let each = each.map(|name| Key::new(name, columns.fields, &mut fresh));
-    let listed = |part: fn(&Key) -> &str| each.iter().chain([&who]).map(part).collect::<Vec<_>>().join(", ");
-    let (selected, keys) = (listed(|key| &key.selected), listed(|key| &key.grouped));
+fn statement((name, query): &(String, String)) -> String {
+    format!("CREATE OUTPUT WINDOW {name} AS\n{};\n", indented(query))
+}
 
-    let mut source = format!("FROM {}{}", quote_name(&question.input), keep(question.period));
-    for (index, condition) in conditions.enumerate() {
-        _ = write!(source, "\n{} {condition}", if index == 0 { "WHERE" } else { "  AND" });
+struct Writer<'a> {
+    question: &'a Question,
+    columns: &'a Columns<'a>,
+    names: Names,
+    /// The steps of its `WITH`, and what the query itself then reads.
+    steps: Vec<String>,
+    from: String,
+    conditions: Vec<String>,
+    partition: Option<Key>,
+    who: Vec<Key>,
+    /// Where two windows are compared: the column that tells their rows apart.
+    is_recent: Option<String>,
+}
+
+impl<'a> Writer<'a> {
+    fn new(question: &'a Question, columns: &'a Columns<'a>, mut names: Names) -> Self {
+        let Question { input, who, period, .. } = question;
+        let conditions: Vec<_> = question.filters.iter().filter_map(|filter| columns.condition(filter).ok()).collect();
+        let is_ranked = !who.is_empty() && !matches!(question.comparison(), Versus::Difference(_));
+        let second = question.second.as_ref().filter(|second| is_ranked && second.column() != who);
+        let mut key = |name: &String| Key::new(name, columns.fields, &mut names);
+        let mut keys = Vec::from_iter(is_ranked.then(|| key(who)));
+        keys.extend(second.map(|second| key(second.column())));
+        let is_free = |each: &&String| is_ranked && *each != who && Some(*each) != second.map(Second::column);
+        let partition = question.for_each.as_ref().filter(is_free).map(key);
+        let keep = if *question.comparison() == Versus::FirstSeen { String::new() } else { keep(*period) };
+        let from = format!("{}{keep}", quote_name(input));
+        let mut writer = Writer {
+            question,
+            columns,
+            names,
+            steps: Vec::new(),
+            from,
+            conditions,
+            partition,
+            who: keys,
+            is_recent: None,
+        };
+        if let (Versus::Rise | Versus::Difference(_), Period::Sliding(length)) = (question.comparison(), period) {
+            writer.add_the_window_before(show::to_micros(*length).max(1000));
+        }
+        if let Some(Second::Or(other)) = second {
+            writer.count_for_both_sides(other);
+        }
+        writer
     }
-    let mut select = format!("{selected}, {aggregate} AS {measure}");
 
-    let top = question.top.max(1);
-    let ending = if partition.is_none() && question.ties == Ties::Broken {
-        format!("ORDER BY {measure} DESC LIMIT {top}")
-    } else {
-        let function = match question.ties {
+    fn source(&self, from: &str, further: &[String]) -> String {
+        let clause = |(index, condition)| format!("\n{} {condition}", if index == 0 { "WHERE" } else { "  AND" });
+        format!("FROM {from}{}", self.conditions.iter().chain(further).enumerate().map(clause).collect::<String>())
+    }
+
+    fn add_step(&mut self, wish: &str, queries: &[String]) -> String {
+        let name = self.names.fresh(wish);
+        self.steps.push(format!("{name} AS (\n{}\n)", indented(&queries.join("\nUNION ALL\n"))));
+        name
+    }
+
+    fn read_union(&mut self, wish: &str, queries: [String; 2]) {
+        self.from = self.add_step(wish, &queries);
+        self.conditions.clear();
+    }
+
+    fn add_the_window_before(&mut self, length: Micros) {
+        let (flag, input) = (self.names.fresh("is_recent"), quote_name(&self.question.input));
+        let (both, is_old) = (interval(2 * length), format!("ROWTIME <= now() - {}", interval(length)));
+        let recent = format!("SELECT *, TRUE AS {flag}\n{}", self.source(&self.from, &[]));
+        let before = format!("SELECT *, FALSE\n{}", self.source(&format!("{input} KEEP {both}"), &[is_old]));
+        self.read_union("two_windows", [recent, before]);
+        self.is_recent = Some(flag);
+    }
+
+    /// The second side is measured by its own columns, where there are such: `away_score` for `home_score`.
+    fn count_for_both_sides(&mut self, other: &str) {
+        let (one, fields) = (&self.question.who, self.columns.fields);
+        let name = self.names.fresh(&shared_name(one, other).unwrap_or("who".into()));
+        let is_mixed = type_of(one, fields) != type_of(other, fields);
+        let side = |key: Key| if is_mixed { format!("CAST({} AS string)", key.grouped) } else { key.grouped };
+        let [first, second] = [self.who.remove(0), self.who.remove(0)].map(side);
+        let mut measured: Vec<String> = self.question.measures().flat_map(Measure::columns).collect();
+        measured.sort();
+        measured.dedup();
+        let swap = |it: &String| {
+            let twin = twin(it, (one, other), fields).or_else(|| twin(it, (other, one), fields))?;
+            Some(format!("{} AS {}", quote_name(twin), quote_name(it)))
+        };
+        let swaps: Vec<String> = measured.iter().filter(|it| *it != one && *it != other).filter_map(swap).collect();
+        let replace = if swaps.is_empty() { String::new() } else { format!(" REPLACE ({})", swaps.join(", ")) };
+        let is_another = format!("{second} IS DISTINCT FROM {first}");
+        let sides = [
+            format!("SELECT {first} AS {name}, *\n{}", self.source(&self.from, &[])),
+            format!("SELECT {second} AS {name}, *{replace}\n{}", self.source(&self.from, &[is_another])),
+        ];
+        self.read_union("sides", sides);
+        self.who.push(Key { grouped: name.clone(), name });
+    }
+
+    fn aggregate(&self, measure: &Measure, only: Option<&str>) -> String {
+        let is_shuffled = self.columns.is_feed || !self.steps.is_empty() && self.columns.is_timed;
+        let may_be_empty = self.who.is_empty() || only.is_some();
+        Aggregates { columns: self.columns, is_shuffled, may_be_empty }.text(measure, only)
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &Key> {
+        self.partition.iter().chain(&self.who)
+    }
+
+    fn with(&self, query: String) -> String {
+        if self.steps.is_empty() { query } else { format!("WITH {}\n{query}", self.steps.join(", ")) }
+    }
+
+    fn board(&mut self) -> String {
+        let (question, recent) = (self.question, self.is_recent.clone());
+        let mut lines = vec![joined(self.keys().map(Key::selected))];
+        let mut ranked = self.aggregate(&question.measure, recent.as_deref());
+        let name = match &recent {
+            None => self.names.fresh(&name_of(&question.measure)),
+            Some(flag) => {
+                let [now, before] = ["recent", "before"].map(|wish| self.names.fresh(wish));
+                lines.push(format!("{ranked} AS {now}"));
+                lines.push(format!("{} AS {before}", self.aggregate(&question.measure, Some(&format!("NOT {flag}")))));
+                ranked = format!("{now} - {before}");
+                self.names.fresh("rise")
+            }
+        };
+        match &mut lines[..] {
+            [keys] if !keys.is_empty() && keys.len() + ranked.len() + name.len() <= SHORT_LINE => {
+                *keys += &format!(", {ranked} AS {name}")
+            }
+            _ => lines.push(format!("{ranked} AS {name}")),
+        }
+        lines.retain(|line| !line.is_empty());
+        let source = self.source(&self.from, &[]);
+        if self.who.is_empty() {
+            return self.with(format!("SELECT {}\n{source}", lines.join(",\n  ")));
+        }
+
+        for measure in &question.beside {
+            let text = self.aggregate(measure, recent.as_deref());
+            lines.push(format!("{text} AS {}", self.names.fresh(&name_of(measure))));
+        }
+        if let Some(column) = &question.colour_by {
+            let text = self.aggregate(&Measure::Latest(column.clone()), None);
+            lines.push(format!("{text} AS {}", self.names.fresh(COLOUR_COLUMN)));
+        }
+        let mut having = Vec::new();
+        if let Measure::Share(_, least @ 2..) = question.measure {
+            having.push(format!("{} >= {least}", self.aggregate(&Measure::Count, recent.as_deref())));
+        }
+        if let (Versus::FirstSeen, Period::Sliding(length)) = (question.comparison(), question.period) {
+            having.push(format!("min(ROWTIME) > now() - {}", interval(show::to_micros(length).max(1000))));
+        }
+        let having = if having.is_empty() { String::new() } else { format!("\nHAVING {}", having.join(" AND ")) };
+        let groups = joined(self.keys().map(|key| key.grouped.clone()));
+        let ending = self.cut(&mut lines, &ranked, &name);
+        self.with(format!("SELECT {}\n{source}\nGROUP BY {groups}{having}\n{ending}", lines.join(",\n  ")))
+    }
+
+    /// The clauses that keep the top. Where that needs the rows numbered, `selected` gains their place.
+    fn cut(&mut self, selected: &mut Vec<String>, ranked: &str, name: &str) -> String {
+        let (top, direction) = (self.question.top.max(1), if self.question.is_lowest_first { "" } else { " DESC" });
+        let function = match self.question.ties {
+            Ties::Broken if self.partition.is_none() => return format!("ORDER BY {name}{direction} LIMIT {top}"),
             Ties::Broken => "row_number",
             Ties::Shared => "rank",
             Ties::Dense => "dense_rank",
         };
-        let place = fresh("place");
-        let within = partition.as_ref().map_or(String::new(), |column| format!("PARTITION BY {column} "));
-        _ = write!(select, ",\n  {function}() OVER ({within}ORDER BY {aggregate} DESC) AS {place}");
-        let first = partition.map_or(String::new(), |column| column + ", ");
-        format!("QUALIFY {place} <= {top}\nORDER BY {first}{place}")
-    };
-    format!(
-        "CREATE OUTPUT WINDOW {output} AS\n{};\n",
-        indented(&format!("SELECT {select}\n{source}\nGROUP BY {keys}\n{ending}"))
-    )
+        let (place, each) = (self.names.fresh("place"), self.partition.as_ref().map(|key| &key.grouped));
+        let within = each.map(|column| format!("PARTITION BY {column} ")).unwrap_or_default();
+        selected.push(format!("{function}() OVER ({within}ORDER BY {ranked}{direction}) AS {place}"));
+        format!("QUALIFY {place} <= {top}\nORDER BY {}", joined(each.cloned().into_iter().chain([place.clone()])))
+    }
+
+    fn others(&mut self, board: &str) -> String {
+        let shown: Vec<String> = (0..self.keys().count()).map(|_| self.names.fresh("shown")).collect();
+        let pairs = || self.keys().zip(&shown);
+        let listed = joined(pairs().map(|(key, shown)| format!("{} AS {shown}", key.name)));
+        let same = Vec::from_iter(pairs().map(|(key, shown)| format!("{shown} IS NOT DISTINCT FROM {}", key.grouped)));
+        let is_off_the_board =
+            format!("NOT EXISTS (\n  SELECT 1 FROM (SELECT {listed} FROM {board})\n  WHERE {})", same.join(" AND "));
+        let aggregates = Aggregates { columns: self.columns, is_shuffled: false, may_be_empty: true };
+        let measure = format!("{} AS {}", aggregates.text(&self.question.measure, None), self.names.fresh("others"));
+        let selected = joined(self.partition.iter().map(Key::selected).chain([measure]));
+        let groups = self.partition.as_ref().map(|key| format!("\nGROUP BY {}", key.grouped)).unwrap_or_default();
+        self.with(format!("SELECT {selected}\n{}{groups}", self.source(&self.from, &[is_off_the_board])))
+    }
+
+    fn difference(&mut self, compared: &[String]) -> String {
+        let (flag, both) = (self.is_recent.clone().unwrap_or_default(), self.from.clone());
+        let [field, value, n_now, n_before, all_now, all_before, now, before, gain] =
+            ["field", "value", "n_recent", "n_before", "all_recent", "all_before", "recent", "before", "gain"]
+                .map(|wish| self.names.fresh(wish));
+        let fact = |column: &String| {
+            // Two functions of one kind would have one label.
+            let is_alone = compared.iter().filter(|other| singular(other) == singular(column)).count() == 1;
+            let (label, read) =
+                (if is_alone { singular(column) } else { column.clone() }, expression(column, self.columns.fields));
+            let is_text = type_of(column, self.columns.fields) == Some(Type::Text);
+            let text = if is_text { read } else { format!("CAST({read} AS string)") };
+            format!("SELECT {} AS {field}, {text} AS {value}, {flag} FROM {both}", quote_text(&label))
+        };
+        let facts = Vec::from_iter(compared.iter().map(fact));
+        let facts = self.add_step("facts", &facts);
+        let counted = |now: &str, before: &str| format!("count_if({flag}) AS {now}, count_if(NOT {flag}) AS {before}");
+        let counts =
+            format!("SELECT {field}, {value}, {}\nFROM {facts}\nGROUP BY {field}, {value}", counted(&n_now, &n_before));
+        let counts = self.add_step("counts", &[counts]);
+        let sizes = self.add_step("sizes", &[format!("SELECT {}\nFROM {both}", counted(&all_now, &all_before))]);
+        let mut lines = vec![
+            format!("{field}, {value}"),
+            format!("{n_now} / nullif({all_now}, 0) AS {now}"),
+            format!("{n_before} / nullif({all_before}, 0) AS {before}"),
+            format!("{now} - {before} AS {gain}"),
+        ];
+        let ending = self.cut(&mut lines, &format!("{now} - {before}"), &gain);
+        let sign = if self.question.is_lowest_first { '<' } else { '>' };
+        self.with(format!(
+            "SELECT {}\nFROM {counts} CROSS JOIN {sizes}\nWHERE {gain} {sign} 0\n{ending}",
+            lines.join(",\n  ")
+        ))
+    }
+}
+
+fn joined(parts: impl Iterator<Item = String>) -> String {
+    parts.collect::<Vec<_>>().join(", ")
 }
 
 /// Indents each line, but not the lines inside a quoted name or string.
@@ -101,33 +307,6 @@ fn indented(text: &str) -> String {
         }
     }
     result
-}
-
-/// The expression, and a name for its column.
-fn aggregate(measure: &Measure, fields: &[Field]) -> (String, String) {
-    let of = |function: &str, column: &str, label: &str| {
-        let is_plain = quote_name(column) == column;
-        (
-            format!("{function}({})", quote_name(column)),
-            if is_plain { format!("{label}_{column}") } else { label.into() },
-        )
-    };
-    match measure {
-        Measure::Count => ("count(*)".into(), "n".into()),
-        Measure::Sum(column) => of("sum", column, "total"),
-        Measure::SumOfProduct(a, b) => (format!("sum({} * {})", quote_name(a), quote_name(b)), "total".into()),
-        Measure::Average(column) => of("avg", column, "avg"),
-        Measure::Maximum(column) => of("max", column, "max"),
-        Measure::Percentile { column, percent } => {
-            // Dividing would turn 99.9 into 0.9990000000000001.
-            let fraction: f64 = format!("{}e-2", percent.clamp(0.0, 100.0)).parse().unwrap_or_default();
-            let label = format!("p{}", percent.clamp(0.0, 100.0)).replace('.', "_");
-            (format!("percentile({}, {fraction:?})", quote_name(column)), of("", column, &label).1)
-        }
-        Measure::Distinct(column) => {
-            (format!("count(DISTINCT {})", expression(column, fields)), of("", column, "distinct").1)
-        }
-    }
 }
 
 /// A duration as `KEEP` takes it.

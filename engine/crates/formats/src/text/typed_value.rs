@@ -34,6 +34,7 @@ impl Notation {
             has_decimal_comma: reading.mark == Mark::Comma,
             time_format: pattern.or(epoch).or(order).map(Into::into),
             zone_of_dates: (starts_with_date && !has_time_of_day).then(|| rules.zone.clone().into()),
+            unit: evidence.currency,
         }
     }
 

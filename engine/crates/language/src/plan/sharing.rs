@@ -9,7 +9,7 @@ use super::{ColumnSource, Node, NodeId, Op, Plan};
 use crate::expr::{ExprId, ExprKind};
 
 /// For each node that has been replaced: its twin, and the twin's column for each of its own.
-type Replaced = FxHashMap<NodeId, (NodeId, Vec<ExprId>)>;
+pub(super) type Replaced = FxHashMap<NodeId, (NodeId, Vec<ExprId>)>;
 
 impl Plan {
     pub(super) fn share_between_views(&mut self) {
@@ -35,24 +35,28 @@ impl Plan {
             }
         }
         for index in self.views.clone() {
-            let mut output = self.outputs[index].clone();
-            let sorted_by = output.order.iter_mut().map(|key| &mut key.expr);
-            for expr in output.columns.iter_mut().chain(output.key.iter_mut().flatten()).chain(sorted_by) {
-                *expr = self.redirect(*expr, &replaced);
-            }
-            output.node = replaced.get(&output.node).map_or(output.node, |(twin, _)| *twin);
-            self.outputs[index] = output;
+            self.redirect_output(index, &replaced);
         }
     }
 
-    fn redirect(&mut self, expr: ExprId, replaced: &Replaced) -> ExprId {
+    pub(super) fn redirect_output(&mut self, index: usize, replaced: &Replaced) {
+        let mut output = self.outputs[index].clone();
+        let sorted_by = output.order.iter_mut().map(|key| &mut key.expr);
+        for expr in output.columns.iter_mut().chain(output.key.iter_mut().flatten()).chain(sorted_by) {
+            *expr = self.redirect(*expr, replaced);
+        }
+        output.node = replaced.get(&output.node).map_or(output.node, |(twin, _)| *twin);
+        self.outputs[index] = output;
+    }
+
+    pub(super) fn redirect(&mut self, expr: ExprId, replaced: &Replaced) -> ExprId {
         self.exprs.rewrite(expr, &mut |exprs, part| match *exprs.kind(part) {
             ExprKind::Column { node, index } => Some(replaced.get(&node)?.1[index]),
             _ => None,
         })
     }
 
-    fn redirect_node(&mut self, node: &mut Node, replaced: &Replaced) {
+    pub(super) fn redirect_node(&mut self, node: &mut Node, replaced: &Replaced) {
         if node.inputs.iter().any(|input| replaced.contains_key(input)) {
             let carried = node.columns.iter_mut().flat_map(|column| column.source.exprs_mut());
             for expr in node.op.exprs_mut().into_iter().map(|(expr, _)| expr).chain(carried) {

@@ -24,7 +24,7 @@ use crate::run::{Order, Run};
 use crate::settings::{Mode, Settings};
 use crate::sources::{LoadState, LoadedInput, SourceId, SourceSpec, Sources};
 use crate::streaming::Stream;
-use crate::view::{View, ViewId};
+use crate::view::{Rewrite, View, ViewId};
 use podium_data::diagnostic::{find_named, near_miss};
 use podium_data::{Field, Micros, Pool, Value};
 use podium_formats::{Options, ReadError, cell_of, quoted};
@@ -139,6 +139,12 @@ impl Session {
 
     pub fn remove_view(&mut self, id: ViewId) {
         self.order.views_version += self.order.views.extract_if(.., |(known, _)| *known == id).count() as u64;
+        self.note_new_order();
+    }
+
+    pub fn set_rewrite(&mut self, rewrite: Option<Rewrite>) {
+        self.order.rewrite = rewrite;
+        self.order.views_version += 1;
         self.note_new_order();
     }
 

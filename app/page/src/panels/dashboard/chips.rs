@@ -1,0 +1,63 @@
+//! The rows that were picked and the range that was dragged, each with a way to take it back.
+
+use leptos::prelude::*;
+use podium_protocol::Chip;
+
+use crate::state::use_app;
+use crate::ui::{Icon, counted, duration, focus_board_next, icon};
+
+#[component]
+pub fn Chips() -> impl IntoView {
+    let app = use_app();
+    let chips = Memo::new(move |_| app.tiles.dashboard.read().chips.clone());
+    let range = Memo::new(move |_| app.tiles.dashboard.read().range);
+    let count = Memo::new(move |_| chips.read().len() + usize::from(range.read().is_some()));
+    let idle = Memo::new(move |_| app.frames.snapshot.read().idle_chips.clone());
+    let remove = |label: String, action: Box<dyn Fn()>| {
+        let remove = move |_| {
+            focus_board_next();
+            action();
+        };
+        view! { <button class="remove" aria-label=label title="Remove" on:click=remove>{icon(Icon::CLOSE)}</button> }
+    };
+    let chip = move |(at, chip): (usize, Chip)| {
+        let text = format!("{} {} {}", chip.subject, if chip.excludes { "≠" } else { "=" }, chip.value);
+        let reason = idle
+            .read()
+            .iter()
+            .find(|(condition, _)| *condition == chip.condition)
+            .map(|(_, why)| format!("Not applied: {why}"));
+        let hint = if chip.excludes { "Keep only these instead" } else { "Exclude these instead" };
+        let flip = move |_| _ = app.tiles.edit(|it| it.chips.get_mut(at).map(|chip| chip.excludes = !chip.excludes));
+        view! {
+            <li class:excluding=chip.excludes class:idle=reason.is_some()>
+                <button class="flip" title=reason.clone().unwrap_or(format!("{text}\n{hint}")) on:click=flip>{text.clone()}</button>
+                {reason.is_some().then(|| view! { <small>"not applied"</small> })}
+                {remove(format!("Remove the filter {text}"), Box::new(move || app.tiles.edit(|it| _ = it.chips.remove(at))))}
+            </li>
+        }
+    };
+    let stretch = move |length: f64| {
+        let length = if app.replay.timeline.read().timed { duration(length) } else { counted(length as u64, "row") };
+        let end = Memo::new(move |_| app.replay.playhead.read().label.clone());
+        view! {
+            <li>
+                <span class="flip">{length}" up to "{end}</span>
+                {remove("Remove the range".into(), Box::new(move || app.tiles.edit(|it| it.range = None)))}
+            </li>
+        }
+    };
+    let clear = move |_| {
+        focus_board_next();
+        app.tiles.edit(|it| (it.chips, it.range) = (Vec::new(), None));
+    };
+    view! {
+        <Show when=move || { count.get() > 0 }>
+            <ul class="chips" aria-label="Filters">
+                {move || chips.get().into_iter().enumerate().map(chip).collect_view()}
+                {move || range.get().map(stretch)}
+            </ul>
+            <Show when=move || { count.get() > 1 }><button class="button quiet small clear-chips" on:click=clear>"Clear all"</button></Show>
+        </Show>
+    }
+}

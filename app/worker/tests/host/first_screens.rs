@@ -1,0 +1,195 @@
+//! What each shape of data opens with.
+
+use fastrand::Rng;
+
+use super::*;
+
+const NAMES: [&str; 12] =
+    ["ash", "birch", "cedar", "dahlia", "elm", "fern", "gorse", "hazel", "iris", "juniper", "kale", "laurel"];
+
+/// As the page opens it.
+fn open(text: &str) -> Page {
+    let mut page = Page::new();
+    page.set_files(vec![(source(1, "", Origin::File), text)]);
+    let dashboard = latest!(page, Reply::Adopted { dashboard, .. } => dashboard);
+    page.set_dashboard(&dashboard);
+    page
+}
+
+fn titles(page: &mut Page) -> Vec<String> {
+    page.frame().tiles.into_iter().map(|tile| tile.boards.unwrap().caption.title).collect()
+}
+
+fn table(header: &str, rows: usize, mut row: impl FnMut(usize, &mut Rng) -> String) -> String {
+    let mut random = Rng::with_seed(7);
+    (0..rows).fold(header.to_owned(), |text, at| text + "\n" + &row(at, &mut random)) + "\n"
+}
+
+fn skewed<'a>(random: &mut Rng, names: &[&'a str]) -> &'a str {
+    names[random.usize(..names.len()).min(random.usize(..names.len()))]
+}
+
+/// Ten seconds apart.
+fn time(at: usize) -> String {
+    format!("2025-03-01 {:02}:{:02}:{:02}", at / 360, at / 6 % 60, at % 6 * 10)
+}
+
+#[test]
+fn each_shape_of_table_has_its_question() {
+    let token =
+        |random: &mut Rng| format!("{:032x}", u128::MAX / 11 * random.u128(1..9).min(random.u128(1..9)) + 1_234);
+    for (text, title) in [
+        (
+            table("time,user,ms", 2000, |at, it| format!("{},{},{}", time(at), skewed(it, &NAMES), it.u8(..))),
+            "Top 10 users by count, last hour",
+        ),
+        (
+            table("time,shop,amount", 2000, |at, it| format!("{},{},{}", time(at), skewed(it, &NAMES), it.u8(..))),
+            "Top 10 shops by total amount, last hour",
+        ),
+        (
+            table("year,country,cluster,pop", 120, |at, it| {
+                format!("{},{},{},{}", 1950 + at / 12 * 5, NAMES[at % 12], at % 3, it.u32(..))
+            }),
+            "Top 10 countries by latest pop, last 5 years",
+        ),
+        (
+            table("symbol,date,price", 96, |at, it| {
+                format!("{},{}-{:02}-01,{}", NAMES[at / 24], 2020 + at % 24 / 12, at % 12 + 1, it.u8(..))
+            }),
+            "Top 10 symbols by latest price, this month",
+        ),
+        (
+            table("Title,Genre,Rating,Gross", 200, |at, it| {
+                format!(
+                    "Film {} of {},{},{},{}",
+                    at % 190,
+                    NAMES[at % 190 % 12],
+                    skewed(it, &NAMES),
+                    it.u8(..10),
+                    it.u32(..)
+                )
+            }),
+            "Top 10 Titles by highest Gross",
+        ),
+        (
+            table("time,session,customer_id,extra,city", 2000, |at, it| {
+                format!(
+                    "{},{},{},\"{{\"\"a\"\":[{}]}}\",{}",
+                    time(at),
+                    token(it),
+                    it.u8(..50),
+                    it.u8(..3),
+                    skewed(it, &NAMES[..4])
+                )
+            }),
+            "Top 10 cities by count, last hour",
+        ),
+        (
+            table("time,uid", 2000, |at, it| format!("{},{}", time(at), it.u8(..).min(it.u8(..)))),
+            "Top 10 uids by count, last hour",
+        ),
+        (table("time,close", 2000, |at, it| format!("{},{}.5", time(at), it.u16(..))), "Latest close over time"),
+        (
+            table("state,band,total", 120, |at, _| {
+                format!("{},{},{}", NAMES[at / 10], at % 10 * 1000, at / 10 * 777 + 100)
+            }),
+            "Top 10 states by highest total",
+        ),
+        (table("key,value_id", 100, |at, it| format!("{}{at},{at}", token(it))), "Newest events"),
+    ] {
+        assert_eq!(titles(&mut open(&text)), [title], "{}", &text[..200]);
+    }
+}
+
+#[test]
+fn a_first_board_is_neither_tied_nor_led_by_the_empty() {
+    let text = table("time,user,page", 2160, |at, it| {
+        format!("{},{},{}", time(at), NAMES[at % 12], if it.bool() { "" } else { skewed(it, &NAMES) })
+    });
+    let mut page = open(&text);
+    assert_eq!(titles(&mut page), ["Top 10 pages by count, last hour"]);
+    assert!(!page.tiles()[0].contains("(empty)"));
+}
+
+#[test]
+fn an_access_log_opens_on_six_boards() {
+    let text = table("", 3000, |at, it| {
+        let (path, agent) = (
+            skewed(it, &["/", "/item/7", "/item/8", "/cart"]),
+            skewed(it, &["curl/8.5.0", "Wget/1.21", "Mozilla/5.0 Firefox/123.0"]),
+        );
+        let (status, client) = (if path == "/cart" && it.bool() { 503 } else { 200 }, it.u8(..40).min(it.u8(..40)));
+        format!(
+            r#"10.0.0.{client} - - [01/Mar/2025:{} +0000] "GET {path} HTTP/1.1" {status} {} "-" "{agent}""#,
+            &time(at)[11..],
+            it.u16(..)
+        )
+    });
+    let mut page = open(text.trim_start());
+    let asked = [
+        "routes by count",
+        "hosts by count",
+        "routes by share with status ≥ 500",
+        "statuses by count",
+        "agents by count",
+        "routes by total bytes",
+    ];
+    assert_eq!(titles(&mut page), asked.map(|words| format!("Top 10 {words}, last hour")));
+    assert!(page.tiles()[2].starts_with("/cart 0."));
+    assert_eq!(latest!(page, Reply::SuggestedSpeed(speed) => speed), Speed::Times(900.0));
+}
+
+#[test]
+fn an_applications_log_opens_on_kinds_errors_sources_and_what_is_new() {
+    let text = table("", 3000, |at, it| {
+        let said = skewed(
+            it,
+            &["INFO shop.Web - served order", "INFO shop.Web - left order", "ERROR shop.Orders - could not save order"],
+        );
+        format!("{} {} {at}", time(at), if at == 2990 { "FATAL shop.Disk - no room for order" } else { said })
+    });
+    let mut page = open(text.trim_start());
+    let asked = [
+        "Top 10 kinds of message by count, last hour",
+        "Top 10 kinds of message by count where level is one of ERROR, FATAL, last hour",
+        "Top 10 loggers by count, last hour",
+        "Kinds of message first seen in the last hour, by count",
+    ];
+    assert_eq!(titles(&mut page), asked);
+    assert_eq!(page.tiles()[3], "no room for order <*> 1");
+}
+
+#[test]
+fn every_suggestion_runs() {
+    let text = table("time,home_team,away_team,home_score,away_score,status,path,amount", 600, |at, it| {
+        let teams = [skewed(it, &NAMES), skewed(it, &NAMES)].join(",");
+        format!(
+            "{},{teams},{},{},{},/a/{},${}",
+            time(at),
+            it.u8(..5),
+            it.u8(..5),
+            skewed(it, &["200", "500"]),
+            skewed(it, &NAMES),
+            it.u8(..)
+        )
+    });
+    for text in [text.as_str(), CLICKS, "name\nash\n", "a,b\n1,2\n"] {
+        let mut page = open(text);
+        let ideas = latest!(page, Reply::Offer(offer) => offer.inputs[0].ideas);
+        page.set_tiles(&Vec::from_iter(ideas.into_iter().map(|idea| idea.question)));
+        assert!(page.frame().tiles.iter().all(|tile| tile.boards.is_some()), "{:?}", page.tiles());
+    }
+}
+
+#[test]
+fn the_clock_is_written_as_finely_as_the_dates_are() {
+    for (dates, clock) in [
+        (["2019", "2020"], "2020"),
+        (["2020-01-01", "2020-03-01"], "Mar 2020"),
+        (["2020-01-01", "2020-03-02"], "2020-03-02"),
+    ] {
+        let heading = if dates[0].len() == 4 { "year" } else { "date" };
+        assert_eq!(open(&format!("{heading},who\n{},ash\n{},ash\n", dates[0], dates[1])).frame().playhead.label, clock);
+    }
+}
