@@ -12,6 +12,8 @@ const SALES = `time,user,amount
 test('a value that cannot be read is refused beside its field, also after a reload', async ({ page }) => {
   await visit(page);
   await paste(page, SALES);
+  await expect(leaderboard(page)).toContainText('1,200');
+  await pick(page, 'Measure', 'count');
   await expectBoard(page, ['1 ash 1', '2 birch 1', '3 cedar 1']);
   await button(page, 'Add a filter').click();
   const filter = page.getByRole('group', { name: 'Filter 1' });
@@ -36,6 +38,8 @@ test('a value that cannot be read is refused beside its field, also after a relo
 test('the zone reaches a filter at once, and leaves plain dates alone', async ({ page }) => {
   await visit(page);
   await paste(page, SALES);
+  await expect(leaderboard(page)).toContainText('1,200');
+  await pick(page, 'Measure', 'count');
   await expectBoard(page, ['1 ash 1', '2 birch 1', '3 cedar 1']);
   await button(page, 'Add a filter').click();
   await pick(page, 'Column', 'time');
@@ -68,7 +72,7 @@ test('Top and Percent show the number that the board uses, or say that they do n
       await expect(refusal).toHaveCount(0);
     }
   }
-  await expect(page.getByRole('heading', { name: 'Top 2 by p99.5 of ms' })).toBeVisible();
+  await expect(page.getByRole('heading', { name: 'Top 2 users by p99.5 of ms' })).toBeVisible();
 });
 
 test('Totals lets one choose among the boards', async ({ page }) => {
@@ -87,8 +91,6 @@ test('Totals lets one choose among the boards', async ({ page }) => {
 test('a negative value is drawn on the other side of zero', async ({ page }) => {
   await visit(page);
   await paste(page, SALES);
-  await expectBoard(page, ['1 ash 1', '2 birch 1', '3 cedar 1']);
-  await pick(page, 'Measure', 'sum');
   await expectBoard(page, ['1 birch 1,200', '2 ash 950', '3 cedar -400']);
   await expect(async () => {
     const bars = leaderboard(page).locator('.bar');

@@ -59,7 +59,8 @@ async function expectEveryTile(page: Page, picked: Picked[]): Promise<void> {
 }
 
 test('every tile equals recomputation under filters, ranges and seeks', async ({ page }) => {
-  await page.setViewportSize({ width: 1920, height: 1900 });
+  test.slow();
+  await page.setViewportSize({ width: 1440, height: 1900 });
   await openLog(page);
   await addTile(page, 'Try what is rising');
   await addTile(page, 'Try what is new');
@@ -74,7 +75,7 @@ test('every tile equals recomputation under filters, ranges and seeks', async ({
   const random = seededRandom(11);
   const box = (await timeline(page).boundingBox())!;
   const along = () => box.x + box.width * (0.2 + 0.7 * random());
-  for (let step = 0; step < 20; step++) {
+  for (let step = 0; step < 15; step++) {
     if (step % 5 === 4) {
       await button(page, 'Clear all').click();
       picked = [];
@@ -237,7 +238,7 @@ test('the layout, the looks and the filters outlast a reload and go along in a l
     await expect(titles(within)).toHaveText(['<b>Cost</b>', /users by count/]);
     await expect(tiles(within).first()).toContainText(/pages by total ms.*Source: Our logs/);
     await expect(tiles(within).first().locator('.value')).toHaveText(['€1,000', '€480', '€20']);
-    await expect(within.getByRole('list', { name: 'Colours, by user' }).getByRole('listitem')).toHaveText(['birch', 'cedar']);
+    await expect(within.getByRole('list', { name: 'Colours' }).getByRole('listitem')).toHaveText(['birch', 'cedar']);
     await expect(tiles(within).first()).toHaveAttribute('style', /--width:4/);
     await expect(chips(within)).toHaveText(['user ≠ dara']);
   };

@@ -50,7 +50,8 @@ async function tour(page: Page, check: (view: string) => Promise<void>): Promise
 
   await setProgram(page, WIDE_PROGRAM);
   await pick(page, 'Output on the board', 'largest');
-  await look('further columns', inPanel('from largest'));
+  await expect(page.getByRole('tabpanel')).toHaveAttribute('aria-busy', 'false');
+  await look('further columns', leaderboard(page));
   await leaderboard(page).getByRole('button').nth(1).click();
   await look('why', page.getByRole('table', { name: 'Events in the window' }).getByRole('cell'));
   await page.keyboard.press('Escape');

@@ -37,7 +37,7 @@ test('a program that comes first names the data', async ({ page }) => {
 test('a program that comes second is offered the data, in every tab', async ({ page }) => {
   await visit(page);
   await paste(page, ACTIONS);
-  await expectBoard(page, ['1 8 2', '2 7 1']);
+  await expectBoard(page, ['1 view 2', '2 buy 1']);
   await setProgram(page, DECLARED);
   await expect(page.getByRole('tabpanel')).toContainText('no data to rank');
   await expectAccessible(page);

@@ -76,7 +76,7 @@ test('a workspace with a program written by hand opens with the question folded 
   await pick(page, 'Period', 'all time');
   await expect(editor(page)).toContainText('UNION ALL');
   await button(page, 'Rewrite it').click();
-  await expect(page.getByRole('heading', { name: 'Top 10 by count' })).toBeVisible();
+  await expect(page.getByRole('heading', { name: 'Top 10 teams by total' })).toBeVisible();
 });
 
 test('an error shows in place with its near miss, over the last good result', async ({ page }) => {

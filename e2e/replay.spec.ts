@@ -62,10 +62,11 @@ test('stepping applies one event at a time, and marks who moved', async ({ page 
   await expectBoard(page, ['1 ash 3', '2 birch 3', '3 cedar 1']);
 });
 
-test('dragging along the timeline seeks both ways, and playing on drains the window', async ({ page }) => {
+test('dragging the playhead seeks both ways, and playing on drains the window', async ({ page }) => {
   await openClicks(page);
-  await page.mouse.move(...(await atMinute(page, 4.5)));
+  await page.mouse.move(...(await atMinute(page, 9)));
   await page.mouse.down();
+  await page.mouse.move(...(await atMinute(page, 4.5)), { steps: 4 });
   await expectBoard(page, ['1 ash 3', '2 birch 2']);
   await page.mouse.move(...(await atMinute(page, 19.5)), { steps: 4 });
   await expectBoard(page, ['1 birch 2', '2 cedar 2', '3 dara 1']);

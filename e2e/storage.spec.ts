@@ -99,11 +99,11 @@ test('a full store is reported, and keeps what it had', async ({ page, context, 
   await doSomeWork(page);
   await drop(page, { 'big.csv': scores(10_000) });
   await expect(page.getByRole('status').filter({ hasText: 'storage is full' })).toBeVisible();
-  await expect(editor(page)).toContainText('score');
+  await expect(editor(page)).toContainText('FROM events;');
   const warned = page.waitForEvent('dialog').then((dialog) => dialog.accept());
   await Promise.all([page.reload(), warned]);
   await expect(page.getByRole('region', { name: 'Missing files' })).toContainText('big.csv');
-  await expect(editor(page)).toContainText('score');
+  await expect(editor(page)).toContainText('FROM events;');
   await openWorkspace(page, 'pasted data');
   await expectTheWork(page);
 });

@@ -99,7 +99,7 @@ test.describe('west of Greenwich', () => {
     await paste(page, 'town,2021,2022,2023\nAshby,40,45,50\nBirchley,,70,90\nCedarby,99,99,');
     await expect(page.getByRole('group', { name: 'pasted data' })).toContainText('Unpivoted: the 3 columns from `2021`');
     await expectBoard(page, ['1 Birchley 90', '2 Ashby 50']);
-    await expect(page.getByRole('timer', { name: 'Clock' })).toContainText('2023-01-01');
+    await expect(page.getByRole('timer', { name: 'Clock' })).toHaveText('2023');
     await button(page, 'Inspect').click();
     await pick(page, 'Unpivot periods', 'no');
     await expect(page.getByRole('dialog')).toContainText('4 columns · 3 rows read');

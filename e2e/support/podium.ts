@@ -91,7 +91,7 @@ export async function setProgram(page: Page, text: string): Promise<void> {
 export function rowsOf(table: Locator): Promise<string[]> {
   return table.locator('tbody tr').evaluateAll((rows) =>
     rows.map((row) => {
-      const cells = ['.rank', '.who button', '.value'].map((cell) => row.querySelector(cell));
+      const cells = ['.rank', '.who button, .who:not(:has(button))', '.value'].map((cell) => row.querySelector(cell));
       return cells.map((cell) => cell?.getAttribute('title') ?? cell?.textContent).join(' ');
     }),
   );

@@ -109,7 +109,7 @@ messages! {
         Adopted { sources: Vec<Source>, written: Option<Written>, dashboard: Dashboard },
         Picked(Chip),
         Drilled(TileId, Question),
-        /// The tiles have other questions, as after their data was renamed. The page sends it back.
+        /// The tiles and chips, after their data was renamed. The page sends it back.
         Rearranged(Dashboard),
         PatternPreview(PatternPreview),
         /// For data that has just been adopted.

@@ -265,7 +265,7 @@ fn the_questions_of_an_incident() {
 
 #[test]
 fn a_dashboard_with_every_kind_of_tile_and_format() {
-    let chip = r#"{"tile":3,"key":"a","subject":"page","value":"a","input":"events","condition":"page = 'a'","excludes":true}"#;
+    let chip = r#"{"tile":3,"heading":"page","key":"a","subject":"page","value":"a","input":"events","condition":"page = 'a'","excludes":true}"#;
     let kinds = [
         ("Ranking", TileKind::Ranking),
         ("Total", TileKind::Total),
@@ -298,7 +298,16 @@ fn a_dashboard_with_every_kind_of_tile_and_format() {
                 Look { title, subtitle, source, format, colour_by, has_trends, has_runners_up, hides_empty: true };
             let tiles = vec![Tile { id: 3, output: Some("o".into()), question: None, kind, width: 4, height: 1, look }];
             let [key, subject, value, input, condition] = ["a", "page", "a", "events", "page = 'a'"].map(String::from);
-            let chips = vec![Chip { tile: Some(3), key, subject, value, input, condition, excludes: true }];
+            let chips = vec![Chip {
+                tile: Some(3),
+                heading: "page".into(),
+                key,
+                subject,
+                value,
+                input,
+                condition,
+                excludes: true,
+            }];
             it.dashboard = Dashboard { tiles, chips, range: Some(60_000.0) };
         });
     }

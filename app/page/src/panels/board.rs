@@ -136,14 +136,14 @@ fn rows(table: Table, part: fn(&Face) -> &Vec<Row>) -> AnyView {
 fn row(Table { shown, face, room, name_room }: Table, row: Memo<Row>) -> AnyView {
     let app = use_app();
     let key = StoredValue::new(row.read_untracked().key.clone());
+    let heading = shown.part(|boards| boards.who.clone());
     let selected = Memo::new(move |_| match shown.is_in_grid {
-        true => app
-            .tiles
-            .dashboard
-            .read()
-            .chips
-            .iter()
-            .any(|it| !it.excludes && it.tile == Some(shown.tile.get()) && it.key == *key.read_value()),
+        true => app.tiles.dashboard.read().chips.iter().any(|it| {
+            !it.excludes
+                && it.tile == Some(shown.tile.get())
+                && it.heading == *heading.read()
+                && it.key == *key.read_value()
+        }),
         false => app.frames.view.read().selected.as_ref() == Some(&key.read_value()),
     });
     let movement = Memo::new(move |_| row.read().movement);

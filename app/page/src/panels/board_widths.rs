@@ -9,7 +9,7 @@ const OTHER_COLUMNS: usize = 4;
 const LONGEST_WORDS: usize = 14;
 /// The marks of movement, and the space between the columns.
 const FIXED_ROOM: usize = 10;
-const SHORTEST_BAR: usize = 12;
+const SHORTEST_BAR: usize = 8;
 /// As in `.board .who`.
 const NAMES_SHARE: f64 = 0.36;
 /// As in `.board .trend`.

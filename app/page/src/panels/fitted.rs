@@ -97,8 +97,12 @@ pub fn NoRows(shown: Shown) -> impl IntoView {
     move || match app.program.status.read().misfit.is_some() {
         true => view! { <Empty title="The program has no data to rank">"The note above says what is missing."</Empty> },
         false => {
-            let title = nothing.get().unwrap_or("Nobody is on the board at this moment".into());
-            view! { <Empty title>"Press Play, move along the timeline, or loosen the filters."</Empty> }
+            let advice = if nothing.read().is_some() {
+                "Press Play, or move along the timeline."
+            } else {
+                "Press Play, move along the timeline, or loosen the filters."
+            };
+            view! { <Empty title=nothing.get().unwrap_or("Nobody is on the board at this moment".into())>{advice}</Empty> }
         }
     }
 }

@@ -39,7 +39,7 @@ pub fn Notes(shown: Shown) -> impl IntoView {
         names.sort();
         names.dedup();
         let asked = app.tiles.dashboard.read().tile(shown.tile.get()).and_then(|tile| app.question_of(tile)?.colour_by);
-        Some((spaced(asked.as_ref().unwrap_or(&boards.others[at])), names))
+        Some((spaced(&asked.map_or(boards.others[at].clone(), |column| format!("latest {column}"))), names))
     });
     let entry = move |name: String| {
         view! { <li><i class="dot" style:background=format!("#{:06x}", app.colours.of(&name)) />{name.clone()}</li> }
@@ -47,7 +47,10 @@ pub fn Notes(shown: Shown) -> impl IntoView {
     view! {
         <Show when=move || !remarks.read().is_empty()><p class="note warning remarks" role="note">{remarks}</p></Show>
         {move || legend.get().map(|(column, names)| view! {
-            <ul class="legend" aria-label=format!("Colours, by {column}")>{names.into_iter().map(entry).collect_view()}</ul>
+            <div class="legend">
+                <span>{format!("By {column}:")}</span>
+                <ul aria-label="Colours">{names.into_iter().map(entry).collect_view()}</ul>
+            </div>
         })}
     }
 }

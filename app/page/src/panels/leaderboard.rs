@@ -132,7 +132,7 @@ fn OneBoard(shown: Shown, first_row: RwSignal<u32>) -> impl IntoView {
 fn Share(shown: Shown) -> impl IntoView {
     let totals =
         shown.part(|it| it.boards.first()?.totals.clone().filter(|totals| totals.kept > 0 && it.partition.is_none()));
-    let is_bottom = shown.part(|boards| boards.caption.title.starts_with("Bottom"));
+    let is_bottom = shown.part(|boards| boards.caption.is_lowest_first);
     let total = move || {
         let (totals, end) = (totals.get()?, if is_bottom.get() { "bottom" } else { "top" });
         let [top, all] = [&totals.top, &totals.all].map(|number| shown.figure(number).text);

@@ -21,10 +21,6 @@ const FORMATS: [(Format, &str); 11] = [
     (Format::Seconds, "seconds: 90 is 1.5 min"),
 ];
 
-fn is_hiding(filter: &Filter, question: &Question) -> bool {
-    filter.test == Test::IsNotEmpty && filter.column == question.who
-}
-
 #[component]
 pub fn LookDialog(shown: Shown, open: RwSignal<bool>) -> impl IntoView {
     view! { <Dialog title="Title and look" open>{form(shown, open)}</Dialog> }
@@ -110,15 +106,16 @@ fn colour_choice(app: App, shown: Shown, tile: Memo<Tile>) -> AnyView {
 /// A question leaves such rows out, so that the board is still full. A written program's row is only not drawn.
 fn empty_switch(app: App, tile: Memo<Tile>) -> AnyView {
     let is_hidden = move || {
-        let is_filtered =
-            app.question_of(&tile.read()).is_some_and(|asked| asked.filters.iter().any(|it| is_hiding(it, &asked)));
+        let is_filtered = app
+            .question_of(&tile.read())
+            .is_some_and(|asked| asked.filters.iter().any(|it| asked.only_hides_empty(it)));
         is_filtered || tile.read().look.hides_empty
     };
     let show = move |is_shown: bool| match untrack(|| app.question_of(&tile.read())) {
         None => app.tiles.edit_tile(tile.get_untracked().id, |tile| tile.look.hides_empty = !is_shown),
         Some(asked) => {
             let hiding = Filter { column: asked.who.clone(), test: Test::IsNotEmpty, value: String::new() };
-            let kept = asked.filters.iter().filter(|filter| !is_hiding(filter, &asked)).cloned();
+            let kept = asked.filters.iter().filter(|filter| !asked.only_hides_empty(filter)).cloned();
             let filters = kept.chain((!is_shown).then_some(hiding)).collect();
             app.ask(&tile.get_untracked(), Question { filters, ..asked }, |tile| tile.look.hides_empty = false);
         }

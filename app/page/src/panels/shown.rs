@@ -55,8 +55,13 @@ pub struct Row {
     pub behind: String,
 }
 
-fn figure(number: &Number, format: Format) -> Figure {
-    Figure { text: format.text(number), exact: number.text.clone() }
+/// `largest` is the greatest size in its column.
+fn figure(number: &Number, format: Format, largest: f64) -> Figure {
+    Figure { text: format.text_among(number, largest), exact: number.text.clone() }
+}
+
+fn largest<'a>(numbers: impl Iterator<Item = &'a Number>) -> f64 {
+    numbers.filter_map(|number| number.value).map(f64::abs).fold(0.0, f64::max)
 }
 
 impl Shown {
@@ -95,9 +100,19 @@ impl Shown {
     }
 
     pub fn figure(self, number: &Number) -> Figure {
-        let Figure { text, exact } = figure(number, self.format());
-        let is_change = self.boards.read().as_ref().is_some_and(|boards| boards.caption.is_change);
-        Figure { text: if is_change && number.value > Some(0.0) { format!("+{text}") } else { text }, exact }
+        self.figure_among(number, 0.0)
+    }
+
+    fn figure_among(self, number: &Number, largest: f64) -> Figure {
+        let Figure { text, exact } = figure(number, self.format(), largest);
+        if !self.boards.read().as_ref().is_some_and(|boards| boards.caption.is_change) {
+            return Figure { text, exact };
+        }
+        // A share that goes from 2% to 5% has not risen by 3%.
+        Figure {
+            text: format!("{}{}", if number.value > Some(0.0) { "+" } else { "" }, text.replace('%', " pts")),
+            exact,
+        }
     }
 
     pub fn headings(self) -> Memo<Headings> {
@@ -125,17 +140,20 @@ impl Shown {
     fn dress(self, boards: &Boards, board: &Board) -> Face {
         let (look, format) = (self.look.read(), self.format());
         let (colour, caption) = (colour_column(boards, &look), &boards.caption);
+        let highest = largest(board.rows.iter().map(|row| &row.value));
+        let highest_others =
+            Vec::from_iter((0..boards.others.len()).map(|at| largest(board.rows.iter().map(|row| &row.others[at]))));
         let other = |(at, number): (usize, &Number)| {
             let guessed = caption.other_formats.get(at).copied().unwrap_or_default();
             // The two sides of a change are in its unit.
-            figure(number, if caption.is_change && at < 2 { format } else { guessed })
+            figure(number, if caption.is_change && at < 2 { format } else { guessed }, highest_others[at])
         };
         let row = |row: &BoardRow| Row {
             key: row.key.clone(),
             rank: row.rank,
             who: row.who.clone(),
             kin: colour.map_or(&row.who, |at| &row.others[at].text).clone(),
-            value: self.figure(&row.value),
+            value: self.figure_among(&row.value, highest),
             bar: row.bar,
             others: row.others.iter().enumerate().filter(|(at, _)| Some(*at) != colour).map(other).collect(),
             movement: row.movement,
@@ -155,7 +173,7 @@ impl Shown {
             row_count: board.row_count - (board.rows.len() - kept.len()) as u32,
             rows: kept,
             runners_up: if self.has_runners_up() { rows(&board.runners_up) } else { Vec::new() },
-            rest: board.rest.as_ref().map(|rest| self.figure(rest)),
+            rest: board.rest.as_ref().map(|rest| self.figure_among(rest, highest)),
             zero: board.zero,
         }
     }

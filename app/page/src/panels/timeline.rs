@@ -28,7 +28,8 @@ fn unit_of(length: f64, timed: bool) -> f64 {
 
 /// The length and the end of a dragged range. Both ends go to round places, by no more than a hand would miss them.
 fn range_between(one: Point, other: Point, timeline: &Timeline) -> (f64, Point) {
-    let unit = unit_of((timeline.end - timeline.start) / 100.0, timeline.timed);
+    let span = timeline.end - timeline.start;
+    let unit = unit_of(span / 100.0, timeline.timed).max(if timeline.timed && span >= 20_000.0 { 1000.0 } else { 1.0 });
     let [from, to] = [one.min(other), one.max(other)].map(|at| (at / unit).round() * unit);
     // A window leaves out its start, so one that is to have the first event begins before it.
     let from = if timeline.timed && one.min(other) <= timeline.start {

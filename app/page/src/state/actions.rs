@@ -22,11 +22,9 @@ impl App {
         let is_awaited = self.sources.list.read_untracked().is_empty() && self.library.handle().current_id().is_some();
         self.frames.forget_results();
         self.sources.set(sources);
-        // Questions and picked rows were about the data before. A written program's tiles go along with it.
         if !is_awaited {
-            let mut tiles = self.tiles.dashboard.get_untracked().tiles;
-            tiles.retain(|tile| tile.question.is_none() && self.program.question.read_untracked().is_none());
-            self.tiles.start_over(Dashboard { tiles, ..Dashboard::default() }.tidied());
+            // What was picked was of the data before. The worker decides whether the tiles suit this data.
+            self.tiles.start_over(Dashboard { chips: Vec::new(), range: None, ..self.tiles.dashboard.get_untracked() });
             self.shelve(String::new(), Beginning::Own);
         }
     }

@@ -79,17 +79,10 @@ impl App {
 
     /// For a tile that has a question. With `change`, it is one step.
     pub fn ask(self, tile: &Tile, question: Question, change: impl FnOnce(&mut Tile)) {
-        let rows = |it: &Question| (it.input.clone(), it.who.clone(), it.second.clone(), it.for_each.clone());
-        let has_other_rows = untrack(|| self.question_of(tile)).is_some_and(|old| rows(&old) != rows(&question));
         let before = self.tiles.dashboard.get_untracked();
-        self.tiles.edit(|dashboard| {
-            if has_other_rows {
-                dashboard.disown_chips(tile.id);
-            }
-            if let Some(own) = dashboard.tiles.iter_mut().find(|own| own.id == tile.id) {
-                own.question.iter_mut().for_each(|own| own.clone_from(&question));
-                change(own);
-            }
+        self.tiles.edit_tile(tile.id, |own| {
+            own.question.iter_mut().for_each(|own| own.clone_from(&question));
+            change(own);
         });
         match (&tile.question, *self.tiles.dashboard.read_untracked() == before) {
             (Some(_), _) => {}

@@ -8,7 +8,7 @@ export type Burst = { user: string, at: number, };
 
 export type CalendarUnit = "Minute" | "Hour" | "Day" | "Week" | "Month" | "Year";
 
-export type Chip = { tile: number | null, key: string, subject: string, value: string, input: string, condition: string, excludes: boolean, };
+export type Chip = { tile: number | null, heading: string, key: string, subject: string, value: string, input: string, condition: string, excludes: boolean, };
 
 export type CursorPlace = { output: string | null, fetched: number | null, };
 

@@ -51,7 +51,7 @@ both_ways! {
     enum TileKind { Ranking, Total, Series, Rows }
     struct Look { title, subtitle, source, format: optional, colour_by, has_trends, has_runners_up, hides_empty }
     enum Format { Plain, Short, Share, Percent, Money(sign), Bytes, Milliseconds, Seconds }
-    struct Chip { tile, key, subject, value, input, condition, excludes }
+    struct Chip { tile, heading, key, subject, value, input, condition, excludes }
 
     struct Question {
         input, top, who, second: optional, measure, period, for_each, filters: each, ties,

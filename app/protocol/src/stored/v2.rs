@@ -99,6 +99,7 @@ messages! {
 
     pub struct Chip {
         pub tile: Option<u32>,
+        pub heading: String,
         pub key: String,
         pub subject: String,
         pub value: String,

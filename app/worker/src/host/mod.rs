@@ -216,7 +216,7 @@ impl Host {
             return true;
         }
         self.playback.tick(store, &self.extent, budget.started);
-        let board = self.tiles.get(self.chosen.tile()).map(|state| &*state.board);
+        let board = self.tiles.ranked(self.chosen.tile());
         let has_arrived = self.playback.drive((run, store), board, &self.extent, budget);
         if self.playback.take_jump() {
             self.tiles.all().for_each(BoardState::forget_last_look);

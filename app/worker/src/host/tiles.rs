@@ -1,6 +1,6 @@
 //! The dashboard's part of the work: its views in the session, its tiles in a frame, and rows that are picked.
 
-use podium_boards::{Arrangement, Asked, Tiles, question};
+use podium_boards::{Arrangement, Asked, Tiles};
 use podium_data::zones::TimeZone;
 use podium_protocol::{Chip, Dashboard, InputOffer, Question, Reply, Snapshot, Tile, TileId, TileKind, View};
 
@@ -112,17 +112,14 @@ impl Host {
         });
     }
 
-    /// After the data has been renamed, or read another way.
+    /// After the data has been renamed. A tile whose column has gone says so, and keeps its question.
     pub(super) fn refit_tiles(&mut self) {
         let mut dashboard = self.chosen.dashboard.clone();
-        for asked in dashboard.tiles.iter_mut().flat_map(|tile| &mut tile.question) {
-            asked.input = self.renamed(&asked.input);
-            // One that has lost its column says so, and does not become a twin of the first.
-            let has_key = |input: &&InputOffer| asked.who.is_empty() || input.columns.contains(&asked.who);
-            if let Some(input) = self.offer.inputs.iter().find(|input| input.name == asked.input).filter(has_key) {
-                *asked = question::refit(asked.clone(), input, &self.session);
-            }
-        }
+        dashboard
+            .tiles
+            .iter_mut()
+            .flat_map(|tile| &mut tile.question)
+            .for_each(|it| it.input = self.renamed(&it.input));
         dashboard.chips.iter_mut().for_each(|chip| chip.input = self.renamed(&chip.input));
         if dashboard != self.chosen.dashboard {
             self.reply(Reply::Rearranged(dashboard));

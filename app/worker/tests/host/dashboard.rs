@@ -143,3 +143,66 @@ fn tiles_and_chips_follow_their_data_to_a_new_name() {
     let renamed = latest!(page, Reply::Rearranged(dashboard) => dashboard);
     assert_eq!([&renamed.tiles[1].question.as_ref().unwrap().input, &renamed.chips[0].input], ["clicks"; 2]);
 }
+
+#[test]
+fn a_chip_finds_its_row_again_whatever_the_type_of_its_name() {
+    let data = "time,day,price,ratio,ok,took,name\n\
+        2025-03-01T09:00:00.25Z,2025-04-01,12345678901234567.89,0.1,true,950ms,\"it's \"\"a\"\" \\\"\n\
+        2025-03-01T09:00:01Z,2025-04-02,12345678901234567.88,1e-9,false,2s, b\n";
+    let schema =
+        "time timestamp, day timestamp, price decimal(20,2), ratio float, ok boolean, took interval, name string";
+    for column in ["time", "day", "price", "ratio", "ok", "took", "name", "hour(time) + length(name) / 2"] {
+        let program = format!(
+            "CREATE INPUT WINDOW events SCHEMA ({schema}); SELECT {column} AS k, count(*) n FROM events GROUP BY 1"
+        );
+        let mut page = Page::with(data, &program);
+        page.send(Request::SetZone("Asia/Tokyo".into()));
+        let mut dashboard = page.set_tiles(&[Question::new("events", "", Period::AllTime)]);
+        let who = page.frame().tiles[0].boards.clone().unwrap().boards[0].rows[0].who.clone();
+        assert_eq!(toggle(&mut page, &mut dashboard, (0, &who, false))[1], "all 1", "{}", dashboard.chips[0].condition);
+    }
+}
+
+#[test]
+fn a_name_from_the_padded_side_of_a_join_makes_no_chip() {
+    let joined = |kind: &str| {
+        format!("SELECT b.page, count(*) n FROM events a {kind} JOIN events b ON a.ms = b.ms + 100 GROUP BY b.page")
+    };
+    assert_eq!(["", "LEFT"].map(|kind| Page::with(CLICKS, &joined(kind)).boards().caption.can_pick), [true, false]);
+}
+
+#[test]
+fn the_query_for_clickhouse_has_the_chips_and_the_range() {
+    let (mut page, mut dashboard) = users_and_pages();
+    dashboard.range = Some(3.0 * MINUTE);
+    page.view.plan = true;
+    let before = page.frame().plan.unwrap().sql.unwrap().unwrap();
+    toggle(&mut page, &mut dashboard, (1, "/docs", false));
+    let sql = page.frame().plan.unwrap().sql.unwrap().unwrap();
+    assert!(sql.contains("'/docs'") && !before.contains("'/docs'"), "{sql}");
+    let start = |minutes: f64| format!("> {}000", NINE + minutes * MINUTE);
+    assert!(sql.contains(&start(6.0)) && before.contains(&start(-1.0)), "{sql}");
+}
+
+#[test]
+fn a_chip_reaches_its_own_tile_once_that_ranks_something_else() {
+    let (mut page, mut dashboard) = users_and_pages();
+    toggle(&mut page, &mut dashboard, (0, "ash", false));
+    page.set_program("SELECT page, count(*) AS n FROM events GROUP BY page");
+    assert_eq!(page.tiles()[0], "/home 2, /docs 1");
+}
+
+#[test]
+fn several_numbers_of_all_rows_name_nobody() {
+    let mut page = Page::with(CLICKS, "SELECT min(ms) AS least, count(*) AS n FROM events");
+    page.set_tiles(&[Question { versus: Versus::Rise, ..Question::new("events", "", Period::Sliding(6.0 * MINUTE)) }]);
+    assert_eq!(page.tiles(), ["all 10", "all 2"]);
+}
+
+#[test]
+fn the_next_change_is_a_leaderboards_even_while_a_total_is_chosen() {
+    let (mut page, _) = users_and_pages();
+    page.view.tile = Some(2);
+    page.seek(1.0);
+    assert_eq!(page.press(Transport::NextChange).playhead.at, NINE + 3.0 * MINUTE);
+}

@@ -193,3 +193,37 @@ fn the_clock_is_written_as_finely_as_the_dates_are() {
         assert_eq!(open(&format!("{heading},who\n{},ash\n{},ash\n", dates[0], dates[1])).frame().playhead.label, clock);
     }
 }
+
+#[test]
+fn a_sum_never_spans_two_periods_wherever_the_leap_days_fall() {
+    for last in [2000, 2005] {
+        let text = table("year,country,region,pop", 60, |at, _| {
+            format!("{},{},{},{}", last - at / 12 * 5, NAMES[at % 12], NAMES[at % 2], 1 + at % 12)
+        });
+        let mut page = open(&text);
+        let ideas = latest!(page, Reply::Offer(offer) => offer.inputs[0].ideas);
+        let asked = |label: &str| ideas.iter().find(|idea| idea.label == label).unwrap().question.clone();
+        let summed = Question { measure: Measure::Sum("pop".into()), top: 1, ..page.suggested() };
+        page.set_tiles(&[asked("regions"), asked("the total"), summed]);
+        assert_eq!(page.tiles()[1..], ["birch 42, ash 36", "all 78", "laurel 12"], "up to {last}");
+    }
+}
+
+#[test]
+fn a_statement_of_spending_opens_on_the_largest_sums() {
+    let text =
+        table("time,payee,amount", 2000, |at, it| format!("{},{},-{}", time(at), skewed(it, &NAMES), it.u8(1..)));
+    assert_eq!(titles(&mut open(&text)), ["Bottom 10 payees by total amount, last hour"]);
+}
+
+#[test]
+fn a_dashboard_that_a_person_made_goes_along_to_data_with_the_same_columns() {
+    let mut page = open(CLICKS);
+    let dashboard = page.set_tiles(&[Question::new("events", "page", Period::AllTime)]);
+    for (id, text, tiles) in
+        [(2, &*CLICKS.replace("ash", "oak"), &dashboard.tiles), (3, "city\nOslo\n", &Dashboard::default().tiles)]
+    {
+        page.set_files(vec![(source(id, "", Origin::File), text)]);
+        assert_eq!(latest!(page, Reply::Adopted { dashboard, .. } => dashboard.tiles), *tiles);
+    }
+}

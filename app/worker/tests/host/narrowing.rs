@@ -39,7 +39,16 @@ fn rows_at(page: &mut Page, minutes: f64) -> String {
 
 fn chip(condition: &str, excludes: bool) -> Chip {
     let [key, subject, value] = [condition; 3].map(String::from);
-    Chip { tile: None, key, subject, value, input: "events".into(), condition: condition.into(), excludes }
+    Chip {
+        tile: None,
+        heading: String::new(),
+        key,
+        subject,
+        value,
+        input: "events".into(),
+        condition: condition.into(),
+        excludes,
+    }
 }
 
 #[test]

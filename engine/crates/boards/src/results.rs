@@ -17,11 +17,16 @@ pub fn is_shown(output: &Output) -> bool {
     output.role == Role::Output && output.kind != ElementKind::Cursor
 }
 
+/// For an aggregate of all rows, unless it holds a name, such as `arg_max` gives.
+pub(crate) fn is_one_row(plan: &Plan, output: &Output) -> bool {
+    let Op::Aggregate { keys, .. } = &plan.nodes[output.node].op else { return false };
+    keys.iter().all(|&key| plan.exprs.as_literal(key).is_some()) && output.fields.iter().all(|it| it.ty != Type::Text)
+}
+
 /// A total for what is always one row, and a table for a stream or for what has no number.
 pub fn suitable_kind(plan: &Plan, output: &Output) -> TileKind {
-    let is_one_row = matches!(&plan.nodes[output.node].op, Op::Aggregate { keys, .. } if keys.iter().all(|&key| plan.exprs.as_literal(key).is_some()));
     match output.fields.iter().any(|field| field.ty.is_number() || field.ty == Type::Interval) {
-        true if is_one_row => TileKind::Total,
+        true if is_one_row(plan, output) => TileKind::Total,
         true if output.kind != ElementKind::Stream => TileKind::Ranking,
         _ => TileKind::Rows,
     }

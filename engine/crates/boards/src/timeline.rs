@@ -43,6 +43,8 @@ pub struct Extent {
     pub last_event: Position,
     /// Where the windows have drained or, for a feed, the present.
     pub end: Position,
+    /// Whether more events may come, as from a feed.
+    pub is_open: bool,
     /// The time of the first event. `None` for untimed data.
     pub first_time: Option<Micros>,
     /// Where events have plain dates, the timeline stays in their zone.
@@ -65,6 +67,7 @@ impl Extent {
             start: store.start().max(earliest),
             last_event,
             end: Position { clock: end, ..last_event },
+            is_open: session.has_feed(),
             first_time: earliest.clock.or(store.span().map(|(first, _)| first)),
             zone_of_dates: dates.clock,
             clock_format: dates.clock_format,

@@ -49,6 +49,7 @@ messages! {
         pub other_formats: Vec<Format>,
         /// The measure is a change, and so has its sign.
         pub is_change: bool,
+        pub is_lowest_first: bool,
         /// Whether a row can become a [`Chip`](crate::Chip).
         pub can_pick: bool,
         /// The chips and the range that it could not follow.

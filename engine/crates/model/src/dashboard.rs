@@ -57,8 +57,9 @@ messages! {
 
     /// A row that was picked. Chips with one subject are alternatives, and all else must hold at once.
     pub struct Chip {
-        /// The tile that goes on showing its other rows.
+        /// The tile that goes on showing its other rows, for as long as it has this [`Boards::who`].
         pub tile: Option<TileId>,
+        pub heading: String,
         /// As [`BoardRow::key`](crate::BoardRow::key).
         pub key: String,
         /// Such as `route` and `/cart`.
@@ -133,7 +134,7 @@ impl Dashboard {
     pub fn remove(&mut self, id: TileId) {
         if self.tiles.len() > 1 {
             self.tiles.retain(|tile| tile.id != id);
-            self.disown_chips(id);
+            self.chips.iter_mut().for_each(|chip| _ = chip.tile.take_if(|tile| *tile == id));
         }
     }
 
@@ -142,11 +143,6 @@ impl Dashboard {
             let tile = self.tiles.remove(from);
             self.tiles.insert(place.min(self.tiles.len()), tile);
         }
-    }
-
-    /// For when a tile no longer has the rows that were picked in it.
-    pub fn disown_chips(&mut self, id: TileId) {
-        self.chips.iter_mut().for_each(|chip| _ = chip.tile.take_if(|tile| *tile == id));
     }
 
     /// Picking the same row in the same way takes its chip away. Says whether there was room.

@@ -27,19 +27,24 @@ const DURATIONS: [(f64, &str); 6] =
     [(1e-3, " µs"), (1.0, " ms"), (1e3, " s"), (60e3, " min"), (3600e3, " h"), (86_400e3, " d")];
 
 impl Format {
-    /// What is no number, or beyond every unit, stays as it is.
     pub fn text(self, number: &Number) -> String {
+        self.text_among(number, 0.0)
+    }
+
+    /// In a column whose numbers reach `largest`, all are rounded or none is. What is no number, or beyond every unit,
+    /// stays as it is.
+    pub fn text_among(self, number: &Number, largest: f64) -> String {
         let Some(value) = number.value.filter(|value| value.abs() < 1e15) else { return number.text.clone() };
         let (size, digits) = (value.abs(), number.text.trim_start_matches('-'));
         let unsigned = match self {
             Format::Plain => digits.to_owned(),
-            Format::Short if size < 1e4 => digits.to_owned(),
+            Format::Short if size.max(largest) < 1e4 => digits.to_owned(),
             Format::Short => in_units(size, &MAGNITUDES),
             Format::Share if (0.9995..1.0).contains(&size) => ">99.9%".to_owned(),
             Format::Share if size >= 0.001 && size != 1.0 => format!("{:.1}%", size * 100.0),
             Format::Share => format!("{}%", three_digits(size * 100.0)),
             Format::Percent => format!("{digits}%"),
-            Format::Money(sign) if size < 1e5 => format!("{sign}{digits}"),
+            Format::Money(sign) if size.max(largest) < 1e5 => format!("{sign}{digits}"),
             Format::Money(sign) => format!("{sign}{}", in_units(size, &MAGNITUDES)),
             Format::Bytes => in_units(size, &SIZES),
             Format::Milliseconds => in_units(size, &DURATIONS),
@@ -89,6 +94,11 @@ mod tests {
         ] {
             assert_eq!(format.text(&Number { value: Some(value), text: value.to_string() }), text);
         }
+        let sum = Number { value: Some(94_239.99), text: "94,239.99".into() };
+        assert_eq!(
+            [95_000.0, 107_000.0].map(|largest| Format::Money('$').text_among(&sum, largest)),
+            ["$94,239.99", "$94.2k"]
+        );
         assert_eq!(Format::Bytes.text(&Number { value: None, text: "–".into() }), "–");
     }
 }

@@ -182,10 +182,18 @@ impl Question {
         }
     }
 
-    /// The same measure of the same rows, with nobody ranked.
+    /// The same measure of the same rows, with nobody ranked. It is a count where the measure is only of each one's own.
     pub fn of_all(&self) -> Self {
-        let (measure, filters) = (self.measure.clone(), self.filters.clone());
+        let is_own = matches!(self.second, Some(Second::Or(_)))
+            || matches!(self.measure, Measure::Latest(_)) && !self.who.is_empty();
+        let measure = if is_own { Measure::Count } else { self.measure.clone() };
+        let filters = self.filters.iter().filter(|filter| !self.only_hides_empty(filter)).cloned().collect();
         Question { measure, filters, ..Question::new(&self.input, "", self.period) }
+    }
+
+    /// Whether a filter is the one that keeps "(empty)" off the board.
+    pub fn only_hides_empty(&self, filter: &Filter) -> bool {
+        filter.test == Test::IsNotEmpty && filter.column == self.who
     }
 
     /// Its filters, and then the conditions of its shares.

@@ -105,6 +105,7 @@ pub fn plural(name: &str) -> String {
         "data" | "from" | "to" | "home" | "away" => format!("values of {one}"),
         _ if ends(&["ss", "us", "x", "ch", "sh"]) => format!("{one}es"),
         _ if ends(&["s"]) => one,
+        "by" | "qty" => format!("values of {one}"),
         _ if ends(&["y"]) && !ends(&["ay", "ey", "oy", "uy"]) => format!("{}ies", &one[..one.len() - 1]),
         _ => format!("{one}s"),
     }

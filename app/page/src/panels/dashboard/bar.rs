@@ -81,20 +81,18 @@ fn add_last(app: App, tile: Tile) {
     let tiles = app.tiles.dashboard.get_untracked().tiles;
     let width = tiles.last().map(|last| last.width).filter(|&width| width == 2 && tile.kind != TileKind::Rows);
     app.add_tile(usize::MAX, Tile { width: width.unwrap_or(tile.width), ..tile });
-    request_animation_frame(|| {
-        _ = document().query_selector(".tile.chosen").ok().flatten().map(|it| it.scroll_into_view_with_bool(false))
-    });
 }
 
 fn additions(app: App, ideas: Vec<Idea>) -> Option<AnyView> {
     let offer = offer(app)?;
-    let like = app
-        .question_of(&app.tiles.chosen.read())
-        .filter(|it| it.input == offer.name)
-        .unwrap_or(offer.suggested.clone());
+    // A line's window is a short one, and no guide for other tiles.
+    let (chosen, first) = (app.tiles.chosen.get(), app.tiles.dashboard.read().tiles[0].clone());
+    let like = app.question_of(if chosen.kind == TileKind::Series { &first } else { &chosen });
+    let like = like.filter(|it| it.input == offer.name).unwrap_or(offer.suggested.clone());
     let blank = |(kind, label, detail): (TileKind, &'static str, &'static str)| {
         let question = match (kind, ideas.iter().find(|idea| idea.kind == kind)) {
             (TileKind::Ranking | TileKind::Series, Some(idea)) => idea.question.clone(),
+            (TileKind::Total, Some(idea)) if matches!(like.measure, Measure::Latest(_)) => idea.question.clone(),
             (TileKind::Ranking, None) => Question::new(&offer.name, &offer.columns[0], like.period),
             (TileKind::Rows, _) => Question { measure: Measure::Count, ..like.of_all() },
             _ => like.of_all(),
@@ -115,7 +113,9 @@ fn additions(app: App, ideas: Vec<Idea>) -> Option<AnyView> {
         let Idea { label, kind, question } = idea.clone();
         view! { <MenuItem label=format!("Try {label}") action=move || add(app, kind, question.clone()) /> }
     };
-    let (outputs, blanks) =
-        (status.outputs.iter().filter(is_unshown).map(output).collect_view(), KINDS.map(blank).collect_view());
+    let (outputs, blanks) = (
+        status.outputs.iter().filter(is_unshown).map(output).collect_view(),
+        KINDS.into_iter().filter(|(kind, ..)| offer.timed || *kind != TileKind::Series).map(blank).collect_view(),
+    );
     Some(view! { {outputs}{blanks}{ideas.iter().map(idea).collect_view()} }.into_any())
 }

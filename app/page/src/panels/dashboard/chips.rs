@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use podium_protocol::Chip;
 
 use crate::state::use_app;
-use crate::ui::{Icon, counted, duration, focus_board_next, icon};
+use crate::ui::{Icon, duration, focus_board_next, grouped, icon};
 
 #[component]
 pub fn Chips() -> impl IntoView {
@@ -38,11 +38,15 @@ pub fn Chips() -> impl IntoView {
         }
     };
     let stretch = move |length: f64| {
-        let length = if app.replay.timeline.read().timed { duration(length) } else { counted(length as u64, "row") };
-        let end = Memo::new(move |_| app.replay.playhead.read().label.clone());
+        let words = Memo::new(move |_| match (app.replay.timeline.read().timed, app.replay.playhead.read()) {
+            (true, now) => format!("{} up to {}", duration(length), now.label),
+            (false, now) => {
+                format!("rows {} to {}", grouped((now.at - length).max(0.0) as u64 + 1), grouped(now.at as u64))
+            }
+        });
         view! {
             <li>
-                <span class="flip">{length}" up to "{end}</span>
+                <span class="flip">{words}</span>
                 {remove("Remove the range".into(), Box::new(move || app.tiles.edit(|it| it.range = None)))}
             </li>
         }

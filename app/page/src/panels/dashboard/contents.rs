@@ -1,6 +1,7 @@
 //! What each kind of tile shows.
 
 use leptos::prelude::*;
+use podium_protocol::words::spaced;
 use podium_protocol::{Charts, Series, TablePage, Tile, TileKind};
 
 use crate::panels::chart::ChartBody;
@@ -44,8 +45,12 @@ fn Total(shown: Shown) -> impl IntoView {
                 (totals.all.clone(), totals.trend.clone(), board.title.clone())
             }
             (_, row) => {
-                let who = row.filter(|_| !boards.who.is_empty()).map(|row| row.who.as_str()).unwrap_or_default();
-                (row?.value.clone(), row?.trend.clone(), format!("{} {who}", board.title).trim().to_owned())
+                let (row, others) = (row?, boards.others.iter().zip(&boards.caption.other_formats));
+                let who = [board.title.as_str(), if boards.who.is_empty() { "" } else { &row.who }].map(str::to_owned);
+                let others =
+                    others.zip(&row.others).map(|((name, format), it)| format!("{} {}", spaced(name), format.text(it)));
+                let words = Vec::from_iter(who.into_iter().filter(|it| !it.is_empty()).chain(others));
+                (row.value.clone(), row.trend.clone(), words.join(" · "))
             }
         })
     });

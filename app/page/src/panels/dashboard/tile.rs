@@ -12,6 +12,9 @@ use crate::panels::tile_menu::TileMenu;
 use crate::state::use_app;
 use crate::ui::{Icon, IconButton, focus_board_next};
 
+/// About the height of the bar at the bottom.
+const FOOT_PX: f64 = 80.0;
+
 #[component]
 pub fn TileCard(id: TileId, is_in_grid: bool, arranging: Arranging) -> impl IntoView {
     let app = use_app();
@@ -24,7 +27,7 @@ pub fn TileCard(id: TileId, is_in_grid: bool, arranging: Arranging) -> impl Into
     let title = Memo::new(move |_| Some(asked.get()).filter(|title| !title.is_empty()).unwrap_or("No result".into()));
     let is_chosen = Memo::new(move |_| is_in_grid && app.tiles.chosen.read().id == id);
     let slots = shown.part(|boards| {
-        let rows = boards.boards.first().map_or(0, |board| board.limit.unwrap_or(board.row_count)).clamp(3, 10);
+        let rows = boards.boards.first().map_or(0, |board| board.row_count).clamp(3, 10);
         (rows + 1) * boards.board_count.clamp(1, 3)
     });
     let style = move || {
@@ -32,6 +35,15 @@ pub fn TileCard(id: TileId, is_in_grid: bool, arranging: Arranging) -> impl Into
         let (width, height) = dragged.unwrap_or(tile.with(|tile| (tile.width, tile.height)));
         format!("--width:{width};--height:{height};--slots:{}", slots.get())
     };
+    let node = NodeRef::<leptos::html::Section>::new();
+    // One that has just been added may be below the fold.
+    Effect::new(move || {
+        if let Some(card) = node.get().filter(|_| is_chosen.get_untracked()) {
+            let is_below = window().inner_height().ok().and_then(|it| it.as_f64())
+                < Some(card.get_bounding_client_rect().bottom() + FOOT_PX);
+            is_below.then(|| card.scroll_into_view_with_bool(false));
+        }
+    });
     let open = move || {
         focus_board_next();
         app.tiles.choose(id);
@@ -44,7 +56,7 @@ pub fn TileCard(id: TileId, is_in_grid: bool, arranging: Arranging) -> impl Into
         }
     };
     view! {
-        <section class="card tile" aria-label=title data-tile=id data-kind=move || format!("{:?}", tile.read().kind) style=style
+        <section class="card tile" node_ref=node aria-label=title data-tile=id data-kind=move || format!("{:?}", tile.read().kind) style=style
             class:chosen=is_chosen class:target=move || arranging.target.get() == Some(id) on:click=choose>
             <div class="tile-head">
                 <div class="grow">

@@ -1,7 +1,7 @@
 //! The controls that most questions do without.
 
 use leptos::prelude::*;
-use podium_protocol::{Measure, Period, Question, Second, TileKind, Versus};
+use podium_protocol::{Measure, Period, Question, Second, TileId, TileKind, Versus};
 
 use super::form::Form;
 use super::measure;
@@ -28,7 +28,7 @@ pub fn controls(form: Form) -> impl IntoView {
     view! {
         <Show when=move || is_open.get()>
             <span>"show"</span><div>{kind(form)}</div>
-            <Show when=move || form.kind() != TileKind::Rows><span>"compare"</span><div>{versus(form)}</div></Show>
+            <Show when=move || form.kind() != TileKind::Rows && form.input.read().timed><span>"compare"</span><div>{versus(form)}</div></Show>
             <Show when=move || !form.question.read().who.is_empty()><span>"order"</span><div>{order(form)}</div></Show>
             <Show when=move || is_ranked.get()>
                 <span>"key"</span>{second(form)}
@@ -53,13 +53,21 @@ fn kind(form: Form) -> AnyView {
         ];
         kinds.map(|(kind, caption)| (kind, caption.to_owned())).into()
     };
+    // A total ranks nobody, but a person who tries one expects their board back.
+    let last_ranked = StoredValue::new(None::<(TileId, Question)>);
     let choose = move |kind| {
         let (tile, asked) = (form.app.tiles.chosen.get_untracked(), form.question.get_untracked());
+        if !asked.who.is_empty() {
+            last_ranked.set_value(Some((tile.id, asked.clone())));
+        }
         let question = match kind {
             _ if !untrack(|| form.is_asked()) => return form.app.tiles.edit_tile(tile.id, |tile| tile.kind = kind),
-            TileKind::Ranking if asked.who.is_empty() => {
-                Question { who: form.input.read_untracked().columns[0].clone(), ..asked }
-            }
+            TileKind::Ranking if asked.who.is_empty() => match last_ranked.get_value().filter(|(id, _)| *id == tile.id)
+            {
+                Some((_, ranked)) if ranked.of_all() == asked || tile.kind == TileKind::Rows => ranked,
+                Some((_, ranked)) => Question { who: ranked.who, ..asked },
+                None => Question { who: form.input.read_untracked().columns[0].clone(), ..asked },
+            },
             TileKind::Ranking | TileKind::Series => asked,
             TileKind::Total => asked.of_all(),
             TileKind::Rows => Question { measure: Measure::Count, ..asked.of_all() },

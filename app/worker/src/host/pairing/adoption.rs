@@ -1,10 +1,10 @@
 //! Gives data that a person has just brought its names and, unless the program is to be kept, a new question.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use podium_boards::question;
 use podium_language::plan::{InputUse, Shape};
-use podium_protocol::{InputOffer, Origin, Question, Reply, Source, Written, input_name};
+use podium_protocol::{Dashboard, InputOffer, Origin, Question, Reply, Source, Written, input_name};
 
 use super::fit::lacking;
 use super::grouping::family;
@@ -76,9 +76,23 @@ impl Host {
         question::offers(&self.session).inputs.into_iter().find(|it| it.name == longest.input)
     }
 
+    /// Whether a person has arranged or titled tiles for data with just these columns, as last month's file had.
+    fn has_own_dashboard_for(&self, new: &InputOffer) -> bool {
+        let plain = |offer: &InputOffer| {
+            offer.columns.iter().filter(|name| !name.ends_with(')')).cloned().collect::<BTreeSet<_>>()
+        };
+        let tiles = &self.chosen.dashboard.tiles;
+        let old = self.offer.inputs.iter().find(|old| old.name == new.name && plain(old) == plain(new));
+        let is_asked = self.chosen.question.as_ref().is_some_and(|question| question.input == new.name);
+        is_asked && old.is_some_and(|old| *tiles != first_screen(old).tiles && *tiles != Dashboard::default().tiles)
+    }
+
     fn announce(&mut self, offer: Option<InputOffer>) {
-        let dashboard = offer.as_ref().map_or_else(|| self.chosen.dashboard.clone(), first_screen);
-        let written = self.start_over(offer.map(|offer| offer.suggested));
+        let (dashboard, question) = match offer {
+            Some(offer) if !self.has_own_dashboard_for(&offer) => (first_screen(&offer), Some(offer.suggested)),
+            offer => (self.chosen.dashboard.clone(), offer.and(self.chosen.question.clone())),
+        };
+        let written = self.start_over(question);
         self.reply(Reply::Adopted { sources: self.sources.clone(), written, dashboard });
     }
 
@@ -129,7 +143,7 @@ impl Host {
     /// touched, or most of a fair number of rows bear it out.
     fn look_past_greetings(&mut self) {
         let is_untouched = self.pairing.suggested.as_deref() == Some(self.session.text())
-            && self.chosen.dashboard == Default::default();
+            && self.chosen.dashboard == Dashboard::default();
         let feed = self.session.loaded().next().filter(|(_, loaded)| loaded.is_young_feed() && is_untouched);
         let Some(((track, _), who)) = feed.zip(self.chosen.question.as_ref().map(|question| question.who.clone()))
         else {

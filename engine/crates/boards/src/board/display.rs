@@ -57,7 +57,7 @@ impl Board {
         let show = |(board, head): (&Standings, &Standings)| self.show_one(board, head.rows.first(), commentary, zone);
         Boards {
             output: self.output_name().into(),
-            who: names(&layout.who).join(" · "),
+            who: layout.heading(&self.plan),
             measure: names(layout.measure.as_slice()).concat(),
             others: names(&layout.others),
             partition: (!layout.partition.is_empty()).then(|| names(&layout.partition).join(" · ")),

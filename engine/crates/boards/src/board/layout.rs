@@ -10,7 +10,7 @@ use podium_language::plan::*;
 
 use super::hidden_top::{self, chain, origin, ranking_under};
 use crate::dates::PlainDates;
-use crate::results::is_shown;
+use crate::results::{is_one_row, is_shown};
 
 /// The numbers below index the columns of the hidden output `rows`, which begins with the shown output's own.
 #[derive(Clone, Debug)]
@@ -139,6 +139,7 @@ impl Layout {
         let beside_place = free.iter().copied().find(|column| !is_place(column));
         let beside_place = beside_place.filter(|_| keyed_shown.clone().all(|column| is_place(&column)));
         let identity = match free.iter().copied().find(is_text).or(beside_place.filter(|_| free.iter().any(is_place))) {
+            _ if is_one_row(plan, &shown) => Vec::new(),
             _ if keyed_shown.clone().any(|column| is_grouped(&column) || is_text(&column)) => keyed,
             _ if !groups.is_empty() => groups,
             Some(name) => vec![name],

@@ -1,5 +1,6 @@
 //! One output's part in a running plan, as a leaderboard.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use podium_data::Micros;
@@ -57,6 +58,12 @@ impl Board {
                 reader: Some(Arc::new(board)),
             }
         })
+    }
+
+    /// The heading over an output's names, as [`Boards::who`](podium_model::Boards::who) would have it.
+    pub(crate) fn heading_of(plan: &Plan, output: usize) -> String {
+        let mut plan = plan.clone();
+        Layout::add_to(&mut plan, output, &PlainDates::default()).heading(&plan)
     }
 
     /// What such a view has become in a run. `None` if the program has no live output.
@@ -125,12 +132,10 @@ impl Board {
     /// Where its window starts on the timeline, and how many rows that holds if a node does. `None` if it has no window.
     pub(crate) fn window_at(&self, flow: &Flow, extent: &Extent, at: Point) -> Option<(Option<Point>, Option<u64>)> {
         let (retention, nodes) = self.window.as_ref()?;
-        let rows = flow
-            .node_stats()
-            .iter()
-            .filter(|stats| nodes.contains(&stats.node))
-            .map(|stats| stats.rows)
-            .reduce(|a, b| a + b);
+        // Two windows on one input hold the same events.
+        let stats = flow.node_stats().into_iter().filter(|stats| nodes.contains(&stats.node));
+        let held: BTreeMap<_, _> = stats.map(|stats| (self.plan.nodes[stats.node].inputs[0], stats.rows)).collect();
+        let rows = held.into_values().reduce(|a, b| a + b);
         let start = match (*retention, extent.first_time) {
             (Retention::Time(period), Some(_)) => Some(show::to_millis(period.horizon(show::to_micros(at)))),
             (Retention::Rows(count), None) => Some(at - count as f64),

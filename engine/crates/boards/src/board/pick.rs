@@ -3,7 +3,7 @@
 use podium_data::Value;
 use podium_data::zones::TimeZone;
 use podium_language::expr::ExprId;
-use podium_language::plan::{ColumnSource, NodeId, Op, Plan};
+use podium_language::plan::{ColumnSource, JoinKind, NodeId, Op, Plan};
 use podium_language::syntax::quote_name;
 use podium_model::Chip;
 use podium_model::words::spaced;
@@ -35,7 +35,17 @@ impl Origins {
                 continue;
             }
             let (inputs, is_union) = (plan.nodes[node].inputs.clone(), plan.nodes[node].op == Op::Union);
+            // Leaving out rows of an outer join's other side would pad their partners, and not remove them.
+            let is_padded = match &plan.nodes[node].op {
+                Op::Join(join) => [
+                    matches!(join.kind, JoinKind::Right | JoinKind::Full),
+                    matches!(join.kind, JoinKind::Left | JoinKind::Full),
+                ],
+                Op::AsOf(_) => [false, true],
+                _ => [false; 2],
+            };
             let mut sides = inputs.into_iter().enumerate().map(|(side, input)| {
+                (is_padded.get(side) != Some(&true)).then_some(())?;
                 Some((input, exprs.iter().map(|&expr| plan.lower(expr, node, side)).collect::<Option<Vec<_>>>()?))
             });
             match is_union {
@@ -99,6 +109,7 @@ impl Board {
         let headings = keys.iter().map(|&at| spaced(&plan.outputs[self.layout.rows].fields[columns[at]].name));
         Some(Chip {
             tile: None,
+            heading: self.layout.heading(&plan),
             key: row.key.clone(),
             subject: if labels.is_empty() { headings.collect::<Vec<_>>().join(" · ") } else { label(&labels) },
             value: label(&keys),

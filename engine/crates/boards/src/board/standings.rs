@@ -6,7 +6,7 @@ use std::ops::Range;
 use podium_data::zones::TimeZone;
 use podium_data::{Batch, Cell, RowOrder, Value};
 use podium_language::expr::Evaluator;
-use podium_language::plan::RankKind;
+use podium_language::plan::{Plan, RankKind};
 use podium_model::BoardView;
 use podium_operators::flow::Flow;
 use podium_operators::ops::rank::Ranking;
@@ -70,6 +70,10 @@ impl Layout {
     /// The columns that tell a row from all others.
     pub fn key_columns(&self) -> Vec<usize> {
         [&self.partition[..], &self.identity].concat()
+    }
+
+    pub fn heading(&self, plan: &Plan) -> String {
+        Vec::from_iter(self.who.iter().map(|&column| plan.outputs[self.rows].fields[column].name.as_str())).join(" · ")
     }
 
     pub fn who_of(&self, values: &[Value], zone: &TimeZone) -> String {

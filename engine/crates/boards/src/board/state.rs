@@ -148,6 +148,23 @@ impl BoardState {
         self.samples.charts(&self.board.layout, title, extent, zone, self.is_sampled)
     }
 
+    /// As [`BoardState::charts`], without the window's first filling and last draining, which would read as a launch and
+    /// a collapse.
+    pub fn series(&self, extent: &Extent, zone: &TimeZone) -> Charts {
+        let mut charts = self.charts(None, extent, zone);
+        let [start, last] = [extent.start, extent.last_event].map(|position| extent.point(position));
+        let full_at = start + self.board.sliding_length().map_or(0.0, show::to_millis);
+        let end = if extent.is_open { charts.at.len() } else { charts.at.partition_point(|at| *at <= last) };
+        let first =
+            if full_at < start.midpoint(last) { charts.at.partition_point(|at| *at < full_at).min(end) } else { 0 };
+        charts
+            .leaders
+            .iter_mut()
+            .for_each(|line| (line.values, line.ranks) = (line.values[first..end].into(), Vec::new()));
+        let (at, labels) = (charts.at[first..end].into(), charts.labels[first..end].into());
+        Charts { at, labels, top_total: Vec::new(), all_total: Vec::new(), ..charts }
+    }
+
     /// Follows a person's choice of row, which must have been seen in the last look.
     pub fn select(&mut self, run: &Run, key: Option<&str>) {
         if self.selection.as_ref().map(|selection| selection.row.key.as_str()) != key {

@@ -138,7 +138,12 @@ impl Arrangement {
         let bound: Vec<(&Chip, NodeId, ExprId)> = bound.collect();
         let outputs_of =
             |part: &Part| [part.shows.output(plan, output_of(view_of(part.tile))), output_of(view_of_rest(part.tile))];
-        let shown: Vec<_> = self.parts.iter().map(|part| (part.tile, outputs_of(part))).collect();
+        // Where a chip's tile has come to rank something else, the chip is like any other to it.
+        let own_outputs = |chip: &Chip| {
+            let outputs = outputs_of(self.parts.iter().find(|part| Some(part.tile) == chip.tile && !chip.excludes)?);
+            (Board::heading_of(plan, outputs[0]?) == chip.heading).then_some(outputs)
+        };
+        let spared: Vec<_> = bound.iter().map(|(chip, ..)| own_outputs(chip).unwrap_or_default()).collect();
         let is_narrowed = |&at: &usize| {
             plan.outputs[at].role != Role::Input
                 && plan.outputs[at].kind != ElementKind::Cursor
@@ -151,10 +156,8 @@ impl Arrangement {
                 remarks.push((output, "Filters and ranges do not apply to a script that shares variables.".into()));
                 continue;
             }
-            let is_own =
-                |chip: &Chip| shown.iter().any(|(tile, own)| chip.tile == Some(*tile) && own.contains(&Some(output)));
             let read = narrower.plan.upstream([narrower.plan.outputs[output].node]);
-            let wanted = bound.iter().filter(|(chip, ..)| chip.excludes || !is_own(chip));
+            let wanted = bound.iter().zip(&spared).filter(|(_, spared)| !spared.contains(&Some(output))).map(|it| it.0);
             let (applied, foreign): (Vec<_>, Vec<_>) = wanted.partition(|(_, node, _)| read[*node]);
             let said =
                 |(chip, ..): &(&Chip, _, _)| format!("Not filtered by {}, which is in {}.", chip.subject, chip.input);

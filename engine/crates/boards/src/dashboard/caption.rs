@@ -6,7 +6,7 @@ use podium_data::{Micros, Value};
 use podium_language::expr::ExprId;
 use podium_language::plan::{AggregateFunction, ColumnSource, Dependence, Op, Plan, Retention};
 use podium_model::words::{self, plural, singular, spaced};
-use podium_model::{Caption, Filter, Measure, Question, Second, Test, TileKind, Versus};
+use podium_model::{Caption, Filter, Measure, Question, Second, TileKind, Versus};
 use podium_runtime::Session;
 
 use super::units::format_of;
@@ -91,6 +91,7 @@ pub fn caption(board: &Board, kind: TileKind, asked: Option<(&Question, Vec<&Fil
         format: layout.measure.map(format).unwrap_or_default(),
         other_formats: layout.others.iter().copied().map(format).collect(),
         is_change: matches!(words.versus, Versus::Rise | Versus::Difference(_)),
+        is_lowest_first: words.is_lowest_first,
         can_pick: board.origins.is_some(),
         remarks: Vec::new(),
     }
@@ -123,8 +124,8 @@ impl Words {
                 (format!("pair {both}"), format!("pairs {both}"))
             }
         };
-        let hides_empty = |filter: &&Filter| filter.test == Test::IsNotEmpty && filter.column == question.who;
-        let (hiding, filters): (Vec<&Filter>, Vec<&Filter>) = applied.into_iter().partition(hides_empty);
+        let (hiding, filters): (Vec<&Filter>, Vec<&Filter>) =
+            applied.into_iter().partition(|it| question.only_hides_empty(it));
         let mut detail = Vec::from_iter(hiding.first().map(|_| "without “(empty)”".to_owned()));
         let mut measure = question.measure.clone();
         if let Some(Second::Or(other)) = second {
@@ -158,12 +159,16 @@ impl Words {
     fn of_plan(board: &Board) -> Words {
         let (layout, mut plan) = (&board.layout, Plan::clone(&board.plan));
         let rows = plan.outputs[layout.rows].clone();
+        // In a longer program, a condition or a count may be of a part that the reader cannot tell from the title.
+        let is_direct = board.paths.as_ref().is_some_and(|paths| paths.len() == 1);
         let names = |columns: &[usize], form: fn(&str) -> String| {
             Vec::from_iter(columns.iter().map(|&it| form(&rows.fields[it].name)))
         };
-        let measure = layout
-            .measure
-            .map(|at| measure_of(&mut plan, rows.columns[at]).map_or(spaced(&rows.fields[at].name), |it| it.words()));
+        let measure = layout.measure.map(|at| {
+            measure_of(&mut plan, rows.columns[at])
+                .filter(|_| is_direct || rows.fields[at].name.len() < 3)
+                .map_or(spaced(&rows.fields[at].name), |it| it.words())
+        });
         let mut conditions = Vec::new();
         for node in plan.nodes_under(rows.node) {
             // A chip's filter has no place in the text.
@@ -174,12 +179,15 @@ impl Words {
             }
         }
         conditions.dedup();
-        // In a longer program, a condition may be of a part that the reader cannot tell from the title.
-        let is_direct = board.paths.as_ref().is_some_and(|paths| paths.len() == 1);
         let order = layout.order.0.first().filter(|key| Some(key.column) == layout.measure);
+        // One name may head several rows, as a user does their sessions.
+        let (one, who) = match layout.identity.len() > layout.who.len() {
+            true => (format!("row of {}", board.output_name()), format!("rows of {}", board.output_name())),
+            false => (names(&layout.who, singular).join(" and "), names(&layout.who, plural).join(" and ")),
+        };
         Words {
-            one: names(&layout.who, singular).join(" and "),
-            who: names(&layout.who, plural).join(" and "),
+            one,
+            who,
             measure: measure.unwrap_or_default(),
             each: Some(names(&layout.partition, singular).join(" and ")).filter(|each| !each.is_empty()),
             conditions: if is_direct { conditions } else { Vec::new() },

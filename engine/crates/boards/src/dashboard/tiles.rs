@@ -6,7 +6,7 @@ use podium_runtime::{Run, Session, Store, TimeBudget, ViewId};
 
 use super::arrangement::{Asked, view_of, view_of_chip, view_of_rest};
 use super::caption::caption;
-use crate::board::{BoardState, Look};
+use crate::board::{Board, BoardState, Look};
 use crate::timeline::Extent;
 use crate::{question, results};
 
@@ -46,6 +46,12 @@ impl Tiles {
 
     pub fn get_mut(&mut self, tile: TileId) -> Option<&mut BoardState> {
         self.states.iter_mut().find(|(id, _)| *id == tile)?.1.as_mut().ok()
+    }
+
+    /// A total has no order that could change, so this gives the first board that has, unless the tile's own does.
+    pub fn ranked(&self, tile: TileId) -> Option<&Board> {
+        let states = self.get(tile).into_iter().chain(self.states.iter().filter_map(|(_, state)| state.as_ref().ok()));
+        states.map(|state| &*state.board).find(|board| !board.layout.who.is_empty())
     }
 
     pub fn problem(&self, tile: TileId) -> Option<String> {
@@ -129,7 +135,7 @@ impl Tiles {
 
     pub fn series(&self, asked: Asked, extent: &Extent) -> Vec<(TileId, Charts)> {
         let series = asked.dashboard.tiles.iter().filter(|tile| tile.kind == TileKind::Series);
-        series.filter_map(|tile| Some((tile.id, self.get(tile.id)?.charts(None, extent, asked.zone)))).collect()
+        series.filter_map(|tile| Some((tile.id, self.get(tile.id)?.series(extent, asked.zone)))).collect()
     }
 
     /// The condition of each chip that does not fit the data, and why.

@@ -46,7 +46,9 @@ impl Profile<'_> {
         // A stray early date must not stretch the window.
         let span = last - times[times.len() / 100];
         let needed = last - times[times.len().saturating_sub(fewest_events)];
-        WINDOWS.into_iter().find(|&window| window >= span / count && window > needed)
+        let window = WINDOWS.into_iter().find(|&window| window >= span / count && window > needed);
+        // One that holds everything would only add an empty stretch to the timeline.
+        window.filter(|&window| window < last - times[0] || times.len() < FEW_ROWS)
     }
 
     pub fn usual_window(&self) -> Option<Micros> {
@@ -177,12 +179,12 @@ impl Profile<'_> {
             ideas.extend((!is_figure).then(|| compared("what is new".into(), Versus::FirstSeen)));
         }
         ideas.extend(self.series(is_ranked.then_some(first)));
-        let adds_up = matches!(first.measure, Measure::Count | Measure::Sum(_)) && first.second.is_none();
-        ideas.extend(adds_up.then(|| Idea {
-            label: "the total".into(),
-            kind: TileKind::Total,
-            question: first.of_all(),
-        }));
+        let total = match &first.measure {
+            Measure::Latest(figure) if is_ranked => Some(self.added_up_by_period("", figure)),
+            Measure::Count | Measure::Sum(_) => Some(first.of_all()),
+            _ => None,
+        };
+        ideas.extend(total.map(|question| Idea { label: "the total".into(), kind: TileKind::Total, question }));
         ideas.push(self.events(first.period));
         ideas
     }

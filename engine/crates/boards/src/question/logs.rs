@@ -10,6 +10,8 @@ use super::profile::{Profile, place_among};
 const SOURCE_WORDS: &str = "logger program service component source module app unit container host";
 const FAILING_LEVELS: [&[&str]; 2] =
     [&["error", "err", "fatal", "critical", "crit", "severe", "panic", "alert", "emerg"], &["warn", "warning"]];
+/// The same, as pino and Bunyan number them.
+const NUMBERED_LEVELS: [i64; 2] = [50, 40];
 /// A route that failed its only request is no news.
 const LEAST_REQUESTS: u32 = 5;
 
@@ -89,6 +91,16 @@ impl Profile<'_> {
 
     /// The filter for its errors or, if it has none, its warnings, and a period that has some.
     fn errors(&self, period: Period) -> Option<(Filter, Period)> {
+        if let Some(name) = self.named("level", |ty| ty == Type::Int) {
+            return NUMBERED_LEVELS.into_iter().find_map(|least| {
+                let period = self.period_with(
+                    period,
+                    self.column(name)?,
+                    |it| matches!(it, &Value::Int(level) if level >= least),
+                )?;
+                Some((Filter { column: name.clone(), test: Test::AtLeast, value: least.to_string() }, period))
+            });
+        }
         let name = self.named("level severity loglevel lvl", |ty| ty == Type::Text)?;
         let column = self.column(name)?;
         let cells = BTreeSet::from_iter(self.table.columns[column].chunk_by(|a, b| a == b).map(|run| run[0].0));

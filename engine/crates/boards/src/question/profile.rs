@@ -115,7 +115,7 @@ impl<'a> Profile<'a> {
         let looked_at = cells.iter().take(SAMPLED_VALUES).filter(|_| field.ty == Type::Text);
         let opaque = looked_at.filter(|&&cell| is_opaque(table.pool.text(cell))).count();
         let is_opaque = 2 * opaque > cells.len().min(SAMPLED_VALUES);
-        let is_few = distinct <= 24 && place_among(FIGURE_WORDS, &field.name).is_none();
+        let is_few = distinct <= 24 && 2 * distinct <= cells.len() && place_among(FIGURE_WORDS, &field.name).is_none();
         let is_label = matches!(field.ty, Type::Text | Type::Bool)
             || field.ty == Type::Int && (is_few || self.figure_score(column).is_none());
         let has_digit =

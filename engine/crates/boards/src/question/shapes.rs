@@ -33,9 +33,10 @@ impl Profile<'_> {
         };
         // The other columns of such a table are asked about over the same period.
         let (measure, period) = match found.first() {
-            Some(Question { measure: Measure::Latest(figure) | Measure::Sum(figure), period, .. }) => {
-                (self.added_up(figure), *period)
+            Some(Question { measure: Measure::Latest(figure), .. }) => {
+                (self.added_up(figure), self.added_up_by_period("", figure).period)
             }
+            Some(Question { measure: Measure::Sum(figure), period, .. }) => (self.added_up(figure), *period),
             Some(first) => (Measure::Count, first.period),
             None => (self.amount().map_or(Measure::Count, Measure::Sum), usual),
         };
@@ -49,6 +50,16 @@ impl Profile<'_> {
         }
         if found.is_empty() {
             found.extend(tried(keys().filter(|key| self.is_text(key)).flat_map(|key| self.by_figure(key)).collect()));
+        }
+        // What events measure, such as a duration or a rating, is the next thing to ask of whoever leads.
+        if let (Some(first), None) = (found.first().cloned(), ranked) {
+            let figures = self.figures.iter().filter(|it| **it != first.who && !first.measure.columns().contains(it));
+            let averaged = figures.map(|it| Question {
+                measure: Measure::Average(it.clone()),
+                is_lowest_first: false,
+                ..first.clone()
+            });
+            found.splice(1..1, tried(averaged.take(1).filter(|it| it.second.is_none()).collect()));
         }
         found.into_iter().chain(further_figures).collect()
     }
@@ -138,33 +149,47 @@ impl Profile<'_> {
         let cells = &self.table.columns[key.column];
         let pairs: HashSet<_> = self.newest(Period::AllTime).map(|row| (cells[row], times[row])).collect();
         let names = pairs.iter().map(|pair| pair.0).collect::<HashSet<_>>().len();
-        let mut moments = Vec::from_iter(pairs.iter().map(|pair| pair.1).collect::<HashSet<_>>());
-        moments.sort_unstable();
-        let steps = || moments.windows(2).map(|pair| pair[1] - pair[0]);
-        let (Some(shortest), Some(longest)) = (steps().min(), steps().max()) else { return Vec::new() };
-        let rows = self.newest(Period::AllTime).count();
-        let is_full = names >= 2
-            && 5 * pairs.len() >= 2 * names * moments.len()
-            && 2 * pairs.len() >= 3 * moments.len().max(names);
+        let (rows, moments) = (self.newest(Period::AllTime).count(), self.moments().len());
+        let Some((shortest, longest)) = self.steps() else { return Vec::new() };
+        let is_full = names >= 2 && 5 * pairs.len() >= 2 * names * moments && 2 * pairs.len() >= 3 * moments.max(names);
         // With a day among its parts, a period is the time of an event like any other.
         let is_by_period = self.description.period.as_ref().is_some_and(|period| period.columns.len() < 3);
-        let is_monthly = shortest >= 27 * DAY;
         let has_one_row_each = 50 * rows <= 51 * pairs.len();
-        let is_panel = self.description.is_unpivoted && names >= 2
-            || is_full
-                && (has_one_row_each && (is_by_period || is_monthly || moments.len() >= 4)
-                    || is_by_period
-                    || is_monthly && rows.is_multiple_of(pairs.len()));
+        let is_regular = match has_one_row_each {
+            true => shortest >= 27 * DAY || moments >= 4,
+            false => shortest >= 27 * DAY && rows.is_multiple_of(pairs.len()),
+        };
+        let is_panel = self.description.is_unpivoted && names >= 2 || is_full && (is_by_period || is_regular);
+        // Where there are gaps, such as weekends, the latest value bridges them. A sum must never span two periods.
+        let bridging = if longest > shortest + 3 * DAY.min(shortest / 27) + HOUR {
+            Period::Sliding(show::to_millis(longest))
+        } else {
+            period_of(shortest)
+        };
         let asked = |figure: &String| match has_one_row_each {
-            true => Question {
-                measure: Measure::Latest(figure.clone()),
-                ..self.question(&key.name, period_of(shortest, longest))
-            },
-            false => {
-                Question { measure: self.added_up(figure), ..self.question(&key.name, period_of(shortest, shortest)) }
-            }
+            true => Question { measure: Measure::Latest(figure.clone()), ..self.question(&key.name, bridging) },
+            false => self.added_up_by_period(&key.name, figure),
         };
         self.figures.iter().filter(|figure| is_panel && **figure != key.name).take(FIGURES_TRIED).map(asked).collect()
+    }
+
+    pub fn added_up_by_period(&self, who: &str, figure: &str) -> Question {
+        let period = self.steps().map_or(Period::AllTime, |(shortest, _)| period_of(shortest));
+        Question { measure: self.added_up(figure), ..self.question(who, period) }
+    }
+
+    /// The different times of the newest rows, latest first.
+    fn moments(&self) -> Vec<Micros> {
+        let mut moments =
+            Vec::from_iter(self.newest(Period::AllTime).filter_map(|row| Some(self.table.times.as_ref()?[row])));
+        moments.dedup();
+        moments
+    }
+
+    /// The shortest and the longest between them.
+    fn steps(&self) -> Option<(Micros, Micros)> {
+        let steps = Vec::from_iter(self.moments().windows(2).map(|pair| pair[0] - pair[1]));
+        Some((*steps.iter().min()?, *steps.iter().max()?))
     }
 }
 
@@ -172,13 +197,12 @@ fn is_rate(name: &str) -> bool {
     place_among(RATE_WORDS, name).is_some()
 }
 
-/// One that always holds the last period's rows, and so leaves out whoever has stopped reporting.
-fn period_of(shortest: Micros, longest: Micros) -> Period {
+fn period_of(step: Micros) -> Period {
     // A day is an hour short when summer time starts.
-    match [shortest, longest].map(|step| (step + HOUR) / DAY) {
-        [1, 1] => Period::Calendar(CalendarUnit::Day),
-        [28..=31, 28..=31] => Period::Calendar(CalendarUnit::Month),
-        [365..=366, 365..=366] => Period::Calendar(CalendarUnit::Year),
-        _ => Period::Sliding(show::to_millis(longest)),
+    match (step + HOUR) / DAY {
+        1 => Period::Calendar(CalendarUnit::Day),
+        28..=31 => Period::Calendar(CalendarUnit::Month),
+        365..=366 => Period::Calendar(CalendarUnit::Year),
+        _ => Period::Sliding(show::to_millis(step)),
     }
 }

@@ -12,7 +12,7 @@ use super::profile::Profile;
 use crate::show;
 
 const TRIED_ROWS: usize = 20_000;
-/// Leaders within this share of each other look tied.
+/// Counts within this share of each other are a tie but for chance.
 const LEAST_SPREAD: f64 = 0.02;
 /// These group their column's values, and are quick. Any other function is judged by its column.
 const TRIED_FUNCTIONS: [&str; 3] = ["route", "message_kind", "status_class"];
@@ -36,7 +36,11 @@ impl Profile<'_> {
 
     /// The question if its board would tell the leaders apart, and without "(empty)" where that would be among them.
     pub fn tried(&self, question: Question) -> Option<Question> {
-        let (mut values, empty) = self.values(&question, self.newest(question.period))?;
+        let (mut values, mut empty) = self.values(&question, self.newest(question.period))?;
+        // In a bank statement, the largest sums are the lowest.
+        let are_debts = 2 * values.iter().filter(|value| **value < 0.0).count() > values.len();
+        let is_lowest_first = are_debts && matches!(question.measure, Measure::Sum(_));
+        values.iter_mut().chain(&mut empty).filter(|_| is_lowest_first).for_each(|value| *value = -*value);
         values.sort_by(|a, b| b.total_cmp(a));
         values.truncate(question.top as usize);
         let [first, .., last] = values[..] else { return None };
@@ -47,7 +51,8 @@ impl Profile<'_> {
             value: String::new(),
         });
         let filters = question.filters.iter().cloned().chain(filter).collect();
-        (first - last > LEAST_SPREAD * first.abs()).then_some(Question { filters, ..question })
+        let least = if question.measure == Measure::Count { LEAST_SPREAD * first } else { 0.0 };
+        (first - last > least).then_some(Question { filters, is_lowest_first, ..question })
     }
 
     /// The measure of each who is named, and of the rows that name nobody.

@@ -2,6 +2,7 @@
 
 use super::{ExprId, ExprKind, Exprs};
 use podium_data::Value;
+use podium_data::limits::DECIMAL_DIGITS;
 
 /// Shared operands are written out each time, so the text can be exponentially larger than the expression.
 const SHOWN_BYTES: usize = 2000;
@@ -96,6 +97,10 @@ fn literal(value: &Value) -> String {
     match value {
         Value::Text(text) => format!("'{}'", text.replace('\'', "''")),
         Value::Float(number) => format!("{number:?}"),
+        // Written plainly, it would be read back as a float.
+        Value::Decimal(decimal) if decimal.units.unsigned_abs() >= 10u128.pow(f64::DIGITS) => {
+            format!("CAST('{value}' AS decimal({DECIMAL_DIGITS},{}))", decimal.scale)
+        }
         Value::Time(_) => format!("TIMESTAMP '{value}'"),
         Value::Interval(_) => format!("INTERVAL '{value} seconds'"),
         _ => value.to_string(),
