@@ -53,7 +53,7 @@ test('runners-up and the empty row can be hidden, and a trend shown', async ({ p
   await button(page, 'Done').click();
   await expectBoard(page, ['1 ash 2', '3 birch 1']);
   await expect(page.getByRole('table', { name: 'Runners-up' })).toBeHidden();
-  await expect(leaderboard(page).locator('.trend path').first()).toHaveAttribute('d', /L100/);
+  await expect(leaderboard(page).locator('.trend path').first()).toHaveAttribute('d', /L1000 /);
 });
 
 test('long names keep what tells them apart', async ({ page }) => {

@@ -24,6 +24,10 @@ struct Table {
     room: Memo<Room>,
     /// How many characters a name has room for.
     name_room: Memo<usize>,
+    names: Memo<Vec<String>>,
+    /// The keys of the rows that filter the other tiles.
+    picked: Memo<Vec<String>>,
+    can_pick: Memo<bool>,
 }
 
 #[component]
@@ -42,8 +46,8 @@ pub fn BoardTable(
             last.filter(|last| last.0 == about).map_or_else(|| Widths::new(&about.0.others), |last| last.1.clone());
         (about, widths.widened(&face.read()))
     });
-    let [whole, ruler, names] = [(); 3].map(|()| NodeRef::<Div>::new());
-    let [whole_size, ruler_size, names_size] = [whole, ruler, names].map(use_size);
+    let [whole, ruler, name_column] = [(); 3].map(|()| NodeRef::<Div>::new());
+    let [whole_size, ruler_size, names_size] = [whole, ruler, name_column].map(use_size);
     let characters = move |pixels: i32| (pixels * RULER_CHARACTERS / ruler_size.get().0.max(1)) as usize;
     let is_single = shown.part(|boards| boards.partition.is_none());
     let room = Memo::new(move |_| match whole_size.get().0 {
@@ -52,7 +56,7 @@ pub fn BoardTable(
     });
     // Letters are narrower than the ruler's digits, and outside the grid a name has two lines.
     let name_room = Memo::new(move |_| characters(names_size.get().0) * if shown.is_in_grid { 11 } else { 20 } / 10);
-    let table = Table { shown, face, room, name_room };
+    let names = Memo::new(move |_| Vec::from_iter(face.read().rows.iter().map(|row| row.who.clone())));
     let others = move || {
         let other = |(index, name): (usize, String)| {
             view! { <th scope="col" class="other" style=other_width(index) title=name.clone()><span>{name.clone()}</span></th> }
@@ -73,6 +77,20 @@ pub fn BoardTable(
     let is_cramped = Memo::new(move |_| room.get().bar == 0 && !shown.is_in_grid);
     let is_signed = Memo::new(move |_| face.read().zero > 0.0);
     let has_trend = Memo::new(move |_| room.get().has_trend);
+    // A selector could tell these, but would be tried again whenever a row moves.
+    let has_others = Memo::new(move |_| room.get().others > 0);
+    let (app, heading) = (use_app(), shown.part(|boards| boards.who.clone()));
+    let picked = Memo::new(move |_| {
+        let dashboard = app.tiles.dashboard.read();
+        let own = dashboard
+            .chips
+            .iter()
+            .filter(|it| !it.excludes && it.tile == Some(shown.tile.get()) && it.heading == *heading.read());
+        Vec::from_iter(own.map(|chip| chip.key.clone()))
+    });
+    let has_picked = Memo::new(move |_| !picked.read().is_empty());
+    let table =
+        Table { shown, face, room, name_room, names, picked, can_pick: shown.part(|boards| boards.caption.can_pick) };
     let has_runners_up = Memo::new(move |_| !face.read().runners_up.is_empty());
     let row_count = Memo::new(move |_| face.read().row_count + 1);
     let rest = Memo::new(move |_| face.read().rest.clone());
@@ -84,6 +102,7 @@ pub fn BoardTable(
     };
     view! {
         <div class="board" class:compact=shown.is_in_grid class:signed=is_signed class:cramped=is_cramped class:trended=has_trend
+            class:has-others=has_others class:has-picked=has_picked
             node_ref=node style=style>
             <div class="board-ruler" node_ref=whole><div node_ref=ruler /></div>
             <table class="leaders" aria-label=label aria-rowcount=row_count>
@@ -91,7 +110,7 @@ pub fn BoardTable(
                     <tr>
                         <th scope="col" class="rank"><span aria-hidden="true">"#"</span><span class="unseen">"Rank"</span></th>
                         <th scope="col" class="move"><span class="unseen">"Change"</span></th>
-                        <th scope="col" class="who"><div node_ref=names /><span>{move || headings.read().who.clone()}</span></th>
+                        <th scope="col" class="who"><div node_ref=name_column /><span>{move || headings.read().who.clone()}</span></th>
                         <th scope="col" class="measure"><span>{move || headings.read().measure.clone()}</span></th>
                         {others}
                     </tr>
@@ -133,17 +152,11 @@ fn rows(table: Table, part: fn(&Face) -> &Vec<Row>) -> AnyView {
     keyed_list(move || keys.get(), move |key| row(key).into_any())
 }
 
-fn row(Table { shown, face, room, name_room }: Table, row: Memo<Row>) -> AnyView {
+fn row(Table { shown, room, name_room, names, picked, can_pick, .. }: Table, row: Memo<Row>) -> AnyView {
     let app = use_app();
     let key = StoredValue::new(row.read_untracked().key.clone());
-    let heading = shown.part(|boards| boards.who.clone());
     let selected = Memo::new(move |_| match shown.is_in_grid {
-        true => app.tiles.dashboard.read().chips.iter().any(|it| {
-            !it.excludes
-                && it.tile == Some(shown.tile.get())
-                && it.heading == *heading.read()
-                && it.key == *key.read_value()
-        }),
+        true => picked.read().contains(&key.read_value()),
         false => app.frames.view.read().selected.as_ref() == Some(&key.read_value()),
     });
     let movement = Memo::new(move |_| row.read().movement);
@@ -154,8 +167,7 @@ fn row(Table { shown, face, room, name_room }: Table, row: Memo<Row>) -> AnyView
         Movement::New => ("mark new", "new".into(), Some("new".into())),
     };
     let who = Memo::new(move |_| row.read().who.clone());
-    let name =
-        Memo::new(move |_| shortened(&who.read(), face.read().rows.iter().map(|it| it.who.as_str()), name_room.get()));
+    let name = Memo::new(move |_| shortened(&who.read(), names.read().iter().map(String::as_str), name_room.get()));
     let kin = Memo::new(move |_| row.read().kin.clone());
     let other_count = Memo::new(move |_| row.read().others.len().min(room.get().others));
     let other = move |index: usize| {
@@ -165,7 +177,6 @@ fn row(Table { shown, face, room, name_room }: Table, row: Memo<Row>) -> AnyView
     let behind = move || Some(row.read().behind.clone()).filter(|text| text.len() * 4 / 5 <= room.get().bar);
     let has_trend = Memo::new(move |_| room.get().has_trend);
     let trend = move || has_trend.get().then(|| trend_line(Memo::new(move |_| row.read().trend.clone())));
-    let can_pick = shown.part(|boards| boards.caption.can_pick);
     let pick = move |excludes| app.tiles.pick(shown.tile.get_untracked(), key.get_value(), excludes);
     let choose = move |event: MouseEvent| {
         match (shown.is_in_grid, can_pick.get_untracked()) {

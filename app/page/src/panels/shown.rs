@@ -1,7 +1,7 @@
 //! A tile's boards as its look has them: numbers in their formats, and rows in their colours.
 
 use leptos::prelude::*;
-use podium_protocol::{Board, BoardRow, Boards, Format, Look, Movement, Number, TileId};
+use podium_protocol::{Board, BoardRow, Boards, Format, Look, Movement, Number, TileId, Trend};
 
 use crate::state::{App, colour_column};
 
@@ -51,7 +51,7 @@ pub struct Row {
     pub bar: f64,
     pub others: Vec<Figure>,
     pub movement: Movement,
-    pub trend: Vec<Option<f64>>,
+    pub trend: Trend,
     pub behind: String,
 }
 

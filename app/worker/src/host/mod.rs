@@ -228,10 +228,13 @@ impl Host {
     }
 
     fn survey(&mut self, budget: &TimeBudget) -> bool {
-        let (Some(run), store) = self.session.run_and_store() else { return true };
-        if self.is_out_of_memory || self.playback.is_busy() {
+        if self.playback.is_busy() {
             return true;
         }
+        if !budget.repeat(|| self.session.free_retired()) {
+            return false;
+        }
+        let ((Some(run), store), false) = (self.session.run_and_store(), self.is_out_of_memory) else { return true };
         let (is_complete, has_changed) = self.tiles.survey((run, store), &self.extent, budget);
         self.untold.charts |= has_changed;
         is_complete

@@ -114,8 +114,8 @@ fn a_trend_leads_up_to_now_and_a_series_spans_the_replay() {
     let (mut page, mut dashboard) = users_and_pages();
     dashboard.tiles[2].kind = TileKind::Series;
     page.set_dashboard(&dashboard);
-    let trend = page.seek(4.5).tiles[2].boards.clone().unwrap().boards[0].rows[0].trend.clone();
-    assert!(trend.is_sorted() && trend.len() > 10 && trend.last() == Some(&Some(5.0)), "{trend:?}");
+    let trend = page.seek(4.5).tiles[2].boards.clone().unwrap().boards[0].rows[0].trend.heights();
+    assert!(trend.is_sorted() && trend.len() > 10 && trend.last() == Some(&Some(1.0)), "{trend:?}");
     let (tile, charts) = latest!(page, Reply::TileCharts(all) => all[0]);
     for (at, value) in charts.at.iter().zip(&charts.leaders[0].values) {
         let inside = (0..10)

@@ -1,6 +1,6 @@
 //! The leaderboard and its totals.
 
-use crate::Format;
+use crate::{Format, Trend};
 
 messages! {
     #[derive(Default)]
@@ -84,8 +84,8 @@ messages! {
         pub bar: f64,
         pub others: Vec<Number>,
         pub movement: Movement,
-        /// Its value at even steps from the start to now. `None` where it was too far down to be sampled.
-        pub trend: Vec<Option<f64>>,
+        /// Its value at even steps from the start to now. It has gaps where it was too far down to be sampled.
+        pub trend: Trend,
         /// For a runner-up, its distance from the last row above the cut-off.
         pub behind: Option<Number>,
     }
@@ -107,7 +107,7 @@ messages! {
         pub top: Number,
         pub all: Number,
         /// Of `all`, as [`BoardRow::trend`].
-        pub trend: Vec<Option<f64>>,
+        pub trend: Trend,
     }
 
     #[derive(Default)]

@@ -38,6 +38,7 @@ mod plan;
 mod question;
 mod table;
 mod transport;
+mod trend;
 mod why;
 pub mod words;
 
@@ -53,6 +54,7 @@ pub use plan::*;
 pub use question::*;
 pub use table::*;
 pub use transport::*;
+pub use trend::*;
 pub use why::*;
 
 /// Milliseconds: since the Unix epoch for a time, or the length of a duration.

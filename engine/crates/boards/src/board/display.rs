@@ -93,7 +93,7 @@ impl Board {
             bar: fraction(size(row)),
             others: layout.others.iter().map(|&column| other(row, column)).collect(),
             movement: commentary.movement(row),
-            trend: Vec::new(),
+            trend: Default::default(),
             behind: last
                 .map(|last| show::distance(layout.measure_of(&last.values), layout.measure_of(&row.values), zone)),
         };
@@ -102,7 +102,7 @@ impl Board {
             kept: board.kept.rows as u32,
             top: show::measure(top, zone),
             all: show::measure(all, zone),
-            trend: Vec::new(),
+            trend: Default::default(),
         });
         model::Board {
             title: layout.title_of(&board.partition, zone),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use podium_data::Value;
 use podium_data::zones::TimeZone;
-use podium_model::{Board, Charts, Point, Series};
+use podium_model::{Board, Charts, Point, Series, Trend};
 use podium_runtime::{Player, Position, Store};
 
 use super::layout::Layout;
@@ -80,7 +80,7 @@ impl Samples {
 
     /// Gives a board's rows, and its total, their values from the start up to a position. Until the background pass
     /// has come that far they have none, since a line that stopped short would seem to lead up to now.
-    pub fn add_trends(&self, source: &super::Board, position: Position, board: &mut Board) {
+    pub fn add_trends(&self, source: &super::Board, (position, is_playing): (Position, bool), board: &mut Board) {
         let past = &self.taken[..self.taken.partition_point(|(taken, _)| *taken < position)];
         let is_just_before = |(last, _): &(Position, Sample)| match last.clock.zip(position.clock) {
             Some((last, now)) => show::to_millis(now - last) <= 2.0 * self.step,
@@ -98,13 +98,16 @@ impl Samples {
         let (layout, past) = (&source.layout, &past[filling..]);
         let mut picked = Vec::from_iter(past.iter().rev().step_by(past.len().div_ceil(TREND_POINTS)).map(|(_, it)| it));
         picked.reverse();
+        // While playing, the present value would have every line drawn again in every frame.
+        let trend = |value_in: &dyn Fn(&Sample) -> Option<f64>, now: Option<f64>| {
+            Trend::of(&Vec::from_iter(picked.iter().copied().map(value_in).chain((!is_playing).then_some(now))))
+        };
         for row in board.rows.iter_mut().chain(&mut board.runners_up) {
-            row.trend =
-                picked.iter().map(|sample| sample.value_of(layout, &row.key)).chain([row.value.value]).collect();
+            row.trend = trend(&|sample| sample.value_of(layout, &row.key), row.value.value);
         }
         if let Some(totals) = &mut board.totals {
-            let total = |sample: &&Sample| Some(sample.totals.first().and_then(|(_, [_, all])| *all).unwrap_or(0.0));
-            totals.trend = picked.iter().map(total).chain([totals.all.value]).collect();
+            totals.trend =
+                trend(&|sample| sample.totals.first().and_then(|(_, [_, all])| *all).or(Some(0.0)), totals.all.value);
         }
     }
 

@@ -95,7 +95,7 @@ impl BoardState {
         for (board, standings) in shown.boards.iter_mut().zip(&boards) {
             board.rest = rest_of(standings, &rests).map(|value| show::measure(value, zone));
             if view.has_trends && self.board.layout.partition.is_empty() {
-                self.samples.add_trends(&self.board, position, board);
+                self.samples.add_trends(&self.board, (position, look.playing_at.is_some()), board);
             }
         }
         Boards { titles, caption: self.caption.clone(), ..shown }

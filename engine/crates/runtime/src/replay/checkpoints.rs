@@ -36,6 +36,10 @@ impl Checkpoints {
         self.saved.iter().map(|saved| saved.bytes).sum()
     }
 
+    pub fn into_players(self) -> Vec<Player> {
+        self.saved.into_iter().map(|saved| saved.player).collect()
+    }
+
     pub fn set_budget(&mut self, bytes: usize) {
         self.budget_bytes = bytes;
         self.make_room(0);

@@ -130,6 +130,10 @@ impl Replay {
         players.into_iter().chain(&self.follower).map(|player| player.flow.bytes()).sum()
     }
 
+    pub fn into_checkpoints(self) -> Vec<Player> {
+        self.checkpoints.into_players()
+    }
+
     pub fn checkpoint_bytes(&self) -> usize {
         self.checkpoints.bytes()
     }

@@ -19,7 +19,7 @@ pub use self::planning::Prepared;
 use crate::error::Error;
 use crate::journal::Journal;
 use crate::news::{News, Warning};
-use crate::replay::{Store, Track};
+use crate::replay::{Player, Store, Track};
 use crate::run::{Order, Run};
 use crate::settings::{Mode, Settings};
 use crate::sources::{LoadState, LoadedInput, SourceId, SourceSpec, Sources};
@@ -44,6 +44,8 @@ pub struct Session {
     doubt: Option<(String, ReadError)>,
     making: Option<made_tracks::Making>,
     run: Option<Run>,
+    /// The checkpoints of the run before, until there is time to free them.
+    retired: Vec<Player>,
     runs_started: u64,
     feed_grounds: Option<feed_rules::Grounds>,
     is_tentative: bool,
@@ -94,6 +96,7 @@ impl Session {
             doubt: None,
             making: None,
             run: None,
+            retired: Vec::new(),
             runs_started: 0,
             feed_grounds: None,
             is_tentative: false,

@@ -60,6 +60,9 @@ impl Session {
                 self.sources.start_loading(&self.inputs, &self.settings);
             }
         }
+        if self.sources.is_loading() {
+            self.retired.clear();
+        }
         if self.sources.is_loading() && self.sources.step(&self.settings, self.room()) == Some(true) {
             self.note_new_data();
             // Its tracks are gone, and so is its memory by the time that the next run needs it.
@@ -209,7 +212,8 @@ impl Session {
     pub(super) fn start(&mut self, draft: Draft, made: Vec<Track>) -> Result<(), Error> {
         self.needs.finish();
         // Where nothing is handed over, the old run goes first, so that the two are never in memory together.
-        let old = self.run.take().filter(|_| self.settings.mode != Mode::Seekable);
+        let old = self.run.take_if(|_| self.settings.mode != Mode::Seekable);
+        self.retire_run();
         match self.settings.mode {
             Mode::Streamed if old.is_some() => {}
             Mode::Streamed => self.open_streams(&draft)?,

@@ -16,6 +16,18 @@ impl Session {
         run.is_none_or(|run| run.replay.jump(store, target, most))
     }
 
+    /// Freeing its checkpoints takes as long as a warm start, so where memory is ample they wait until that is done.
+    pub(super) fn retire_run(&mut self) {
+        let room = self.room();
+        let run = self.run.take().filter(|run| run.replay.checkpoint_bytes() < room / 4);
+        self.retired = run.map(|run| run.replay.into_checkpoints()).unwrap_or_default();
+    }
+
+    /// Frees a part of the run before, and says whether all of it has gone.
+    pub fn free_retired(&mut self) -> bool {
+        self.retired.pop().is_none()
+    }
+
     /// Thins the checkpoints to what memory has room for beside `other_bytes`, and says whether any is left.
     pub fn fit_memory(&mut self, other_bytes: usize) -> bool {
         let room = self.room().saturating_sub(other_bytes) / if self.is_loading() { 8 } else { 1 };

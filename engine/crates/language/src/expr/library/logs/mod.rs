@@ -70,11 +70,25 @@ fn status_class(c: &mut Call, status: Option<i64>) -> Outcome {
 fn agent_name(c: &mut Call) -> Outcome {
     /// Each byte goes past hundreds of patterns, and a real agent has named itself by here.
     const AGENT_BYTES: usize = 512;
+    const KNOWN_AGENTS: usize = 32_768;
+    thread_local! {
+        /// A name takes a millisecond or two, and each flow's own cache starts empty at every edit or seek.
+        static KNOWN: std::cell::RefCell<std::collections::HashMap<Box<str>, String>> = Default::default();
+    }
     let agent = c.text(0);
     let agent = &agent[..agent.floor_char_boundary(AGENT_BYTES)];
-    // A W3C log has no room for spaces.
-    let agent = if agent.contains(' ') { agent.to_owned() } else { agent.replace('+', " ") };
-    c.give_text(&simple_useragent::UserAgentParser::new().parse(&agent).client.family)
+    KNOWN.with_borrow_mut(|known| {
+        if let Some(name) = known.get(agent) {
+            return c.give_text(name);
+        }
+        // A W3C log has no room for spaces.
+        let spaced = if agent.contains(' ') { agent.to_owned() } else { agent.replace('+', " ") };
+        let name = simple_useragent::UserAgentParser::new().parse(&spaced).client.family;
+        if known.len() >= KNOWN_AGENTS {
+            known.clear();
+        }
+        c.give_text(known.entry(agent.into()).or_insert(name))
+    })
 }
 
 fn check_bits(args: &[Arg]) -> Result<(), String> {
