@@ -42,7 +42,8 @@ async function expectEveryTile(page: Page, picked: Picked[]): Promise<void> {
     const known = count(between(-1, 0, now - length), ({ host }) => host);
     const gains = (['route', 'host', 'agent', 'status'] as const).flatMap((key) => {
       const [late, early] = [recent, before].map((requests) => count(requests, (request) => `${key} · ${request[key]}`));
-      return [...late].map(([who, n]) => [who, n / recent.length - (early.get(who) ?? 0) / before.length] as const);
+      const commonest = [...late].sort(([a, first], [b, second]) => second - first || (a < b ? -1 : 1)).slice(0, 100);
+      return commonest.map(([who, n]) => [who, n / recent.length - (early.get(who) ?? 0) / before.length] as const);
     });
     const boards = [
       ...FIRST_SCREEN.map((board, tile) => board(between(tile, now - length, now))),

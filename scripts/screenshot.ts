@@ -28,7 +28,8 @@ for (const name of ['A total', 'Try count over time']) {
 await tiles.first().getByRole('heading').click();
 await page.mouse.move(0, 0);
 await page.getByText('Removed the tile.').waitFor({ state: 'hidden' });
-await page.waitForTimeout(2000);
+await page.locator('.total .trend path[d*=L]').waitFor();
+await page.waitForTimeout(1000);
 await page.screenshot({ path: 'docs/screenshot.png' });
 await browser.close();
 site.close();

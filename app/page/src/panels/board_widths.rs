@@ -36,6 +36,11 @@ pub struct Room {
     pub bar: usize,
 }
 
+/// In digits, of which a unit's `M` or `%` takes more than one.
+fn length(text: &str) -> usize {
+    text.chars().count() + usize::from(text.contains(['M', 'm', '%']))
+}
+
 impl Widths {
     pub fn new(other_headings: &[String]) -> Self {
         let others = other_headings.iter().take(OTHER_COLUMNS).map(|name| name.chars().count().clamp(4, 8));
@@ -46,13 +51,13 @@ impl Widths {
         for row in board.rows.iter().chain(&board.runners_up) {
             self.rank = self.rank.max(grouped(row.rank).len());
             self.who = self.who.max(row.who.chars().count());
-            self.value = self.value.max(row.value.text.chars().count());
+            self.value = self.value.max(length(&row.value.text));
             for (width, other) in self.others.iter_mut().zip(&row.others) {
                 let most = if other.text.contains(|it: char| it.is_ascii_digit()) { usize::MAX } else { LONGEST_WORDS };
-                *width = (*width).max(other.text.chars().count().min(most));
+                *width = (*width).max(length(&other.text).min(most));
             }
         }
-        self.value = self.value.max(board.rest.as_ref().map_or(0, |rest| rest.text.chars().count()));
+        self.value = self.value.max(board.rest.as_ref().map_or(0, |rest| length(&rest.text)));
         self
     }
 

@@ -204,3 +204,57 @@ fn a_format_comes_only_from_what_the_data_says() {
         assert_eq!(Page::with(data, &query).boards().caption.format, format, "{measure}");
     }
 }
+
+#[test]
+fn any_mix_of_controls_writes_a_program_that_runs() {
+    // Its columns have the names that the writer would like to use.
+    let data = CLICKS.replacen("user,page,ms", "value,recent,n", 1);
+    let mut page = Page::with(&data, "");
+    for seed in 0..400 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let column = |random: &mut fastrand::Rng| {
+            ["value", "recent", "route(recent)", "n", "time"][random.usize(..5)].to_owned()
+        };
+        let measure = |random: &mut fastrand::Rng| {
+            let n = || "n".to_owned();
+            let of_numbers = [Measure::Sum(n()), Measure::Average(n()), Measure::Minimum(n()), Measure::Latest(n())];
+            let others = [
+                Measure::Count,
+                Measure::Distinct(column(random)),
+                Measure::Share(Filter { column: n(), ..slow() }, 2),
+            ];
+            random.choice([&of_numbers[..], &others].concat()).unwrap()
+        };
+        let periods = [Period::Sliding(4.0 * MINUTE), Period::Sliding(MINUTE), Period::AllTime, Period::LastRows(5)];
+        let comparisons = [
+            Versus::Nothing,
+            Versus::Rise,
+            Versus::FirstSeen,
+            Versus::Difference(vec!["n".into(), column(&mut random)]),
+        ];
+        let who = if random.u8(..6) == 0 { String::new() } else { column(&mut random) };
+        let question = Question {
+            top: 2,
+            second: [None, Some(Second::And(column(&mut random))), Some(Second::Or(column(&mut random)))]
+                [random.usize(..3)]
+            .clone(),
+            measure: measure(&mut random),
+            for_each: random.bool().then(|| column(&mut random)),
+            filters: Vec::from_iter(random.bool().then(|| Filter { column: "n".into(), ..slow() })),
+            ties: [Ties::Broken, Ties::Shared, Ties::Dense][random.usize(..3)],
+            is_lowest_first: random.bool(),
+            versus: random.choice(comparisons).unwrap(),
+            beside: (0..random.usize(..3)).map(|_| measure(&mut random)).collect(),
+            has_others: random.bool(),
+            colour_by: random.bool().then(|| column(&mut random)),
+            ..Question::new("events", &who, periods[random.usize(..4)])
+        };
+        let program = page.rewrite(Request::Ask(question.clone())).program;
+        page.set_tiles(&[question]);
+        let (Snapshot { tiles, warnings, .. }, status) = (page.frame(), page.status());
+        assert_eq!((warnings, status.diagnostics), (Vec::new(), Vec::new()), "{program}");
+        let [as_program, as_tile] =
+            [0, 1].map(|at| tiles[at].boards.clone().map(|boards| (boards.boards, boards.caption.title)));
+        assert!(as_program.is_some() && as_program == as_tile, "{program}");
+    }
+}

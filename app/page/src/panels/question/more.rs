@@ -12,10 +12,10 @@ const MOST_FURTHER_COLUMNS: usize = 4;
 
 pub fn controls(form: Form) -> impl IntoView {
     let is_used = Memo::new(move |_| {
-        let Question { second, is_lowest_first, versus, beside, has_others, .. } = &*form.question.read();
-        let is_plain =
-            second.is_none() && *versus == Versus::Nothing && beside.is_empty() && !is_lowest_first && !has_others;
-        !is_plain || form.kind() != TileKind::Ranking
+        let is_special = |Question { second, is_lowest_first, versus, beside, has_others, .. }| {
+            second.is_some() || versus != Versus::Nothing || !beside.is_empty() || is_lowest_first || has_others
+        };
+        form.kind() != TileKind::Ranking || form.app.question_of(&form.app.tiles.chosen.read()).is_some_and(is_special)
     });
     let is_open = RwSignal::new(false);
     let subject = Memo::new(move |_| (form.app.tiles.chosen.read().id, form.input.read().columns.clone()));

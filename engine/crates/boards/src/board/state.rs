@@ -161,7 +161,9 @@ impl BoardState {
             .leaders
             .iter_mut()
             .for_each(|line| (line.values, line.ranks) = (line.values[first..end].into(), Vec::new()));
-        let (at, labels) = (charts.at[first..end].into(), charts.labels[first..end].into());
+        let (mut at, labels) = (charts.at[first..end].to_vec(), charts.labels[first..end].into());
+        // While the line is being drawn, its axis must not pass off a part of the replay as the whole.
+        at.extend((!charts.complete && at.last() < Some(&last)).then_some(last));
         Charts { at, labels, top_total: Vec::new(), all_total: Vec::new(), ..charts }
     }
 

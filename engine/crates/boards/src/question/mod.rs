@@ -1,6 +1,7 @@
 //! Programs written for a person: from a question, from a click on a row, and from a drag on the timeline.
 
 mod aggregates;
+mod clauses;
 mod derived;
 mod drill;
 mod filter;
