@@ -186,6 +186,9 @@ test('a tile opens to its full view, where a row says why and can be drilled int
   await expect(page.getByRole('img', { name: 'Rank over time' })).toBeVisible();
   await leaderboard(page).getByRole('rowheader', { name: '503' }).click();
   await expect(page.getByRole('table', { name: 'Events in the window' })).toContainText('10.0.3.9');
+  await button(page, 'Rank host').press('Escape');
+  await expect(button(page, 'All tiles')).toBeVisible();
+  await leaderboard(page).getByRole('rowheader', { name: '503' }).click();
   await button(page, 'Rank host').click();
   await expect(leaderboard(page).getByRole('rowheader')).toHaveText(['10.0.3.9']);
   await leaderboard(page).getByRole('rowheader').click();

@@ -1,7 +1,7 @@
 // The Question panel's further controls, and a board that is fit to show.
 
 import { openClicks } from './support/clicks';
-import { inMenu } from './support/dashboard';
+import { inMenu, titles } from './support/dashboard';
 import { button, editor, expect, expectAccessible, expectBoard, leaderboard, paste, pick, setProgram, test, visit } from './support/podium';
 
 test('the questions of an incident need no SQL, and each writes its own', async ({ page }) => {
@@ -40,6 +40,14 @@ test('the questions of an incident need no SQL, and each writes its own', async 
   await expect(page.locator('.total output')).toHaveText('5');
   await pick(page, 'Show as', 'a leaderboard');
   await expectBoard(page, ['1 birch 2', '2 cedar 2', '3 dara 1']);
+});
+
+test('the further controls are folded away for a tile that uses none', async ({ page }) => {
+  await openClicks(page);
+  await button(page, 'what is rising').click();
+  await expect(page.getByRole('combobox', { name: 'Compare' })).toBeVisible();
+  await titles(page).first().click();
+  await expect(button(page, 'More options')).toBeVisible();
 });
 
 test('runners-up and the empty row can be hidden, and a trend shown', async ({ page }) => {

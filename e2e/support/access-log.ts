@@ -1,6 +1,6 @@
 // A made-up day of a shop's web server, in whose last hour the cart starts to fail.
 
-import { seededRandom } from './seeded-random.ts';
+import { seededRandom } from './seeded-random';
 
 export interface Request {
   /** In epoch milliseconds, on a whole second. */
@@ -24,7 +24,7 @@ const AGENTS = Object.entries({
 });
 const STATUSES = [...Array<number>(84).fill(200), ...Array<number>(9).fill(304), 404, 404, 404, 404, 301, 301, 500];
 
-/** Each request with its line. Traffic swells in the afternoon. */
+/** Each request with its line. Traffic swells towards noon. */
 export function* accessLog(count: number): Generator<[Request, string]> {
   const random = seededRandom(4);
   const skewed = (size: number) => Math.floor(random() ** 2 * size);

@@ -180,6 +180,8 @@ fn row(Table { shown, room, name_room, names, picked, can_pick, .. }: Table, row
     let pick = move |excludes| app.tiles.pick(shown.tile.get_untracked(), key.get_value(), excludes);
     let choose = move |event: MouseEvent| {
         match (shown.is_in_grid, can_pick.get_untracked()) {
+        // A wall takes no edits, from a keyboard either.
+        (true, _) if app.presenting.get_untracked() => {}
         (true, true) => pick(event.alt_key()),
         (true, false) => app.toasts.fail("This row cannot filter the others, as its name is not made of one input’s columns. Open the tile to see why it is there."),
         (false, _) => app.frames.select_row((!selected.get_untracked()).then(|| key.get_value())),

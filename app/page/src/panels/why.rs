@@ -79,7 +79,7 @@ fn Detail() -> impl IntoView {
     let traced = Memo::new(move |_| events.read().is_some());
     view! {
         <section class="why" class:is-stale=move || mark.read().is_some() aria-label=move || format!("Why {}", who.get())
-            on:keydown=move |event| if event.key() == "Escape" && !event.default_prevented() { close() }>
+            on:keydown=move |event| if event.key() == "Escape" && !event.default_prevented() { event.prevent_default(); close() }>
             <div class="card" node_ref=summary>
                 <div class="card-head">
                     <i class="dot" style:background=move || format!("#{:06x}", app.colours.of(&who.read())) />
@@ -174,6 +174,7 @@ fn Drill() -> impl IntoView {
             } else {
                 app.program.rewrite(request);
                 app.program.set_board(None);
+                app.tiles.edit_tile(app.tiles.chosen.get_untracked().id, |tile| tile.output = None);
             }
             app.frames.select_row(None);
         };

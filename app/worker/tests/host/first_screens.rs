@@ -96,6 +96,12 @@ fn each_shape_of_table_has_its_question() {
             }),
             "Top 10 states by highest total",
         ),
+        (
+            table("country,state", 400, |at, it| {
+                format!("{},{}", if at == 9 { "Palau" } else { "USA" }, skewed(it, &NAMES))
+            }),
+            "Top 10 states by count",
+        ),
         (table("key,value_id", 100, |at, it| format!("{}{at},{at}", token(it))), "Newest events"),
     ] {
         assert_eq!(titles(&mut open(&text)), [title], "{}", &text[..200]);
@@ -226,4 +232,16 @@ fn a_dashboard_that_a_person_made_goes_along_to_data_with_the_same_columns() {
         page.set_files(vec![(source(id, "", Origin::File), text)]);
         assert_eq!(latest!(page, Reply::Adopted { dashboard, .. } => dashboard.tiles), *tiles);
     }
+}
+
+#[test]
+fn a_long_log_only_suggests_what_is_new() {
+    let text = table("time,message", 250_001, |at, it| {
+        format!("{},{}", time(at / 100), skewed(it, &["took 1 ms", "sent 2 kB"]))
+    });
+    let mut page = Page::new();
+    page.set_files(vec![(source(1, "events", Origin::File), &text)]);
+    let InputOffer { ideas, opening, .. } = latest!(page, Reply::Offer(offer) => offer.inputs[0]);
+    let place = |label: &str| ideas.iter().position(|idea| idea.label == label).unwrap() as u32;
+    assert!(place("what is rising") < opening && place("what is new") >= opening);
 }

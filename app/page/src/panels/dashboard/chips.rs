@@ -31,7 +31,7 @@ pub fn Chips() -> impl IntoView {
         let flip = move |_| _ = app.tiles.edit(|it| it.chips.get_mut(at).map(|chip| chip.excludes = !chip.excludes));
         view! {
             <li class:excluding=chip.excludes class:idle=reason.is_some()>
-                <button class="flip" title=reason.clone().unwrap_or(format!("{text}\n{hint}")) on:click=flip>{text.clone()}</button>
+                <button class="flip" disabled=app.presenting title=reason.clone().unwrap_or(format!("{text}\n{hint}")) on:click=flip>{text.clone()}</button>
                 {reason.is_some().then(|| view! { <small>"not applied"</small> })}
                 {remove(format!("Remove the filter {text}"), Box::new(move || app.tiles.edit(|it| _ = it.chips.remove(at))))}
             </li>

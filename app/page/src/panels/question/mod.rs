@@ -26,7 +26,7 @@ pub fn QuestionPanel() -> impl IntoView {
         (Memo::new(move |_| app.tiles.chosen.read().id), Memo::new(move |_| app.question_of(&app.tiles.chosen.read())));
     Effect::new(move || {
         app.opened.track();
-        tile.track();
+        _ = tile.get();
         draft.set(asked.get_untracked());
         folded.set(draft.read_untracked().is_none());
     });

@@ -20,7 +20,7 @@ pub fn controls(form: Form) -> impl IntoView {
     let is_open = RwSignal::new(false);
     let subject = Memo::new(move |_| (form.app.tiles.chosen.read().id, form.input.read().columns.clone()));
     Effect::new(move || {
-        subject.track();
+        _ = subject.read();
         is_open.set(is_used.get_untracked());
     });
     Effect::new(move || is_open.update(|is_open| *is_open |= is_used.get()));

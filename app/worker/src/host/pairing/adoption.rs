@@ -90,7 +90,10 @@ impl Host {
     fn announce(&mut self, offer: Option<InputOffer>) {
         let (dashboard, question) = match offer {
             Some(offer) if !self.has_own_dashboard_for(&offer) => (first_screen(&offer), Some(offer.suggested)),
-            offer => (self.chosen.dashboard.clone(), offer.and(self.chosen.question.clone())),
+            offer => {
+                let tiles = self.chosen.dashboard.tiles.clone();
+                (Dashboard { tiles, ..Dashboard::default() }, offer.and(self.chosen.question.clone()))
+            }
         };
         let written = self.start_over(question);
         self.reply(Reply::Adopted { sources: self.sources.clone(), written, dashboard });

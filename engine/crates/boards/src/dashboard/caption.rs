@@ -193,7 +193,7 @@ impl Words {
             conditions: if is_direct { conditions } else { Vec::new() },
             is_lowest_first: order.is_some_and(|key| !key.descending),
             versus: Versus::Nothing,
-            detail: Vec::from_iter((!is_direct).then(|| format!("as the program defines {}", board.output_name()))),
+            detail: Vec::from_iter((!is_direct).then(|| format!("the program’s output {}", board.output_name()))),
         }
     }
 }

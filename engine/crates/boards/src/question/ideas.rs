@@ -184,7 +184,8 @@ impl Profile<'_> {
             Measure::Count | Measure::Sum(_) => Some(first.of_all()),
             _ => None,
         };
-        ideas.extend(total.map(|question| Idea { label: "the total".into(), kind: TileKind::Total, question }));
+        let label = |it: &Question| if matches!(it.measure, Measure::Average(_)) { "the average" } else { "the total" };
+        ideas.extend(total.map(|question| Idea { label: label(&question).into(), kind: TileKind::Total, question }));
         ideas.push(self.events(first.period));
         ideas
     }

@@ -12,6 +12,8 @@ const FAILING_LEVELS: [&[&str]; 2] =
     [&["error", "err", "fatal", "critical", "crit", "severe", "panic", "alert", "emerg"], &["warn", "warning"]];
 /// The same, as pino and Bunyan number them.
 const NUMBERED_LEVELS: [i64; 2] = [50, 40];
+/// Beside that question, every click plays the whole log again. A longer log only suggests it.
+const MOST_LINES_FOR_FIRST_SEEN: usize = 250_000;
 /// A route that failed its only request is no news.
 const LEAST_REQUESTS: u32 = 5;
 
@@ -84,8 +86,12 @@ impl Profile<'_> {
             self.table.fields.iter().filter_map(|it| Some((place_among(SOURCE_WORDS, &it.name)?, &it.name))).collect();
         sources.sort();
         let sources = sources.into_iter().find_map(|(_, name)| self.fitted("sources", self.question(name, period)));
-        let new = Question { versus: Versus::FirstSeen, ..self.question(kind, period) };
-        let new = matches!(period, Period::Sliding(_)).then(|| idea("what is new", new));
+        let (label, versus) = match self.table.len() {
+            ..=MOST_LINES_FOR_FIRST_SEEN => ("what is new", Versus::FirstSeen),
+            _ => ("what is rising", Versus::Rise),
+        };
+        let new = matches!(period, Period::Sliding(_))
+            .then(|| idea(label, Question { versus, ..self.question(kind, period) }));
         Some([Some(kinds), errors, sources, new].into_iter().flatten().collect())
     }
 

@@ -25,7 +25,8 @@ pub const FIGURE_WORDS: &str = "value amount revenue sales gross total populatio
     count deaths cost spend income quantity qty magnitude mag";
 /// Numbers that say which or where, and not how much.
 const LABEL_WORDS: &str = "id uid pid no code zip year month day hour week quarter lat latitude lon lng longitude \
-    cluster group index rank status port version thread column category subcategory tz";
+    cluster group index rank status port version thread column category subcategory tz \
+    created updated timestamp epoch";
 
 pub struct Profile<'a> {
     pub input: &'a str,
@@ -44,8 +45,8 @@ pub struct Candidate {
     pub score: f64,
     /// It is a label that a person could read: no time, fraction, JSON or random token.
     pub is_readable: bool,
-    /// Its values are numbered, and name nobody.
-    pub is_id: bool,
+    /// Its values are numbered and name nobody, or nearly all rows have the same.
+    pub is_dull: bool,
     /// It is the best form of its column.
     pub is_preferred: bool,
     /// In the sample, and of its column as it is.
@@ -126,7 +127,8 @@ impl<'a> Profile<'a> {
             column,
             score: who_score(table, column, (cells.len(), distinct)) - penalty,
             is_readable: is_label && !is_opaque && !is_unfit,
-            is_id: is_named_id(field) && cells.iter().take(SAMPLED_VALUES).all(has_digit),
+            is_dull: is_named_id(field) && cells.iter().take(SAMPLED_VALUES).all(has_digit)
+                || is_nearly_constant(&cells),
             is_preferred: true,
             distinct,
             present: cells.len(),
@@ -171,6 +173,11 @@ impl<'a> Profile<'a> {
         let hint = named.map_or(if is_money { 4.0 } else { 0.0 }, |place| 5.0 - place as f64 / 20.0);
         Some(hint + 6.0 * filled + size / 10.0)
     }
+}
+
+fn is_nearly_constant(cells: &[Cell]) -> bool {
+    let is_most = |value: &Cell| 50 * cells.iter().filter(|cell| *cell == value).count() >= 49 * cells.len();
+    cells.len() >= FEW_ROWS && cells.iter().step_by(cells.len() / 3).any(is_most)
 }
 
 fn is_named_id(field: &Field) -> bool {

@@ -42,10 +42,11 @@ impl Profile<'_> {
         };
         let (ranked, further_figures) =
             (found.first().map(|first| first.who.clone()), found.split_off(found.len().min(2)));
-        // Ids make a board only where nothing else does.
-        for are_ids in [false, true] {
-            let is_wanted = !are_ids || found.is_empty();
-            let others = keys().filter(|key| is_wanted && key.is_id == are_ids && Some(&key.name) != ranked.as_ref());
+        // A dull column makes a board only where nothing else does.
+        for are_dull in [false, true] {
+            let is_wanted = !are_dull || found.is_empty();
+            let others =
+                keys().filter(|key| is_wanted && key.is_dull == are_dull && Some(&key.name) != ranked.as_ref());
             found.extend(others.filter_map(|key| self.by_group(key, &measure, period)));
         }
         if found.is_empty() {
