@@ -1,6 +1,6 @@
 //! Several tiles on one timeline, and what narrows them all.
 
-use crate::{Boards, Format, Question, TablePage};
+use crate::{Boards, Format, Question, TablePage, TileKind};
 
 pub type TileId = u32;
 
@@ -29,16 +29,6 @@ messages! {
         pub width: u8,
         pub height: u8,
         pub look: Look,
-    }
-
-    #[derive(Copy)]
-    pub enum TileKind {
-        Ranking,
-        Total,
-        /// The measure over the whole replay.
-        Series,
-        /// A question's newest events, or an output's own rows.
-        Rows,
     }
 
     /// None of this changes a result. What is empty or `None` is chosen from the data, or by the room.

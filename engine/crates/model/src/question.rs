@@ -1,6 +1,6 @@
 //! A leaderboard described without code.
 
-use crate::{Millis, TileKind};
+use crate::Millis;
 
 messages! {
     pub struct Question {
@@ -155,6 +155,16 @@ messages! {
         pub program: String,
         /// `None` if the program is not one that a question writes.
         pub question: Option<Question>,
+    }
+
+    #[derive(Copy)]
+    pub enum TileKind {
+        Ranking,
+        Total,
+        /// The measure over the whole replay.
+        Series,
+        /// A question's newest events, or an output's own rows.
+        Rows,
     }
 }
 

@@ -11,7 +11,7 @@ use podium_operators::flow::{Flow, Watch};
 use podium_runtime::{Attached, Run, View, ViewId};
 
 use super::layout::{Layout, default_output};
-use super::pick::Origins;
+use super::origins::Origins;
 use super::trace::{self, Path};
 use crate::dates::PlainDates;
 use crate::results::shown_output;

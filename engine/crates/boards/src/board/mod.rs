@@ -7,6 +7,7 @@ mod hidden_top;
 mod layout;
 mod leaderboard;
 mod newest;
+mod origins;
 mod pick;
 mod samples;
 mod selection;
@@ -16,6 +17,6 @@ mod trace;
 mod tracer;
 
 pub use self::leaderboard::Board;
-pub use self::pick::{Origins, text_of};
+pub use self::origins::{Origins, text_of};
 pub use self::state::{BoardState, Look};
 pub use self::trace::Path;
