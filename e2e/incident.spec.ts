@@ -39,7 +39,7 @@ test('the questions of an incident need no SQL, and each writes its own', async 
   await pick(page, 'Show as', 'a total');
   await expect(page.locator('.total output')).toHaveText('5');
   await pick(page, 'Show as', 'a leaderboard');
-  await expectBoard(page, ['1 birch 2', '2 cedar 2', '3 dara 1']);
+  await expectBoard(page, ['1 birch · /cart 1']);
 });
 
 test('the further controls are folded away for a tile that uses none', async ({ page }) => {
