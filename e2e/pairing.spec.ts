@@ -143,3 +143,28 @@ test('a drag of the playhead after Restart seeks, and leaves the window alone', 
   await expectBoard(page, FINAL_BOARD);
   await expect(editor(page)).toContainText('KEEP 15 MINUTES');
 });
+
+test('a program that is typed while data loads is not written over', async ({ page }) => {
+  // Holds the worker's answers from the one that adopts the data, until the page hears `release`.
+  await page.addInitScript(() => {
+    Object.defineProperty(Worker.prototype, 'onmessage', {
+      set(this: Worker, receive: (event: MessageEvent) => void) {
+        let turn: Promise<unknown> = Promise.resolve();
+        this.addEventListener('message', (event) => {
+          if (JSON.stringify(event.data).includes('Adopted')) {
+            document.body.dataset.held = '';
+            turn = turn.then(() => new Promise((resolve) => addEventListener('release', resolve)));
+          }
+          turn = turn.then(() => receive(event));
+        });
+      },
+    });
+  });
+  await visit(page);
+  await paste(page, 'time,who\n2025-03-01 09:00,ash\n2025-03-01 09:01,ash\n2025-03-01 09:03,birch\n');
+  await expect(page.locator('body')).toHaveAttribute('data-held');
+  await setProgram(page, 'SELECT who, count(*) * 7 AS n FROM events GROUP BY who ORDER BY n DESC LIMIT 1');
+  await page.evaluate(() => dispatchEvent(new Event('release')));
+  await expectBoard(page, ['1 ash 14']);
+  await expect(editor(page)).toContainText('count(*) * 7');
+});

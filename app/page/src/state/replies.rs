@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use leptos::prelude::*;
-use podium_protocol::{Answer, Dashboard, Reply, Source, Tab, Transport, Written};
+use podium_protocol::{Answer, Dashboard, Reply, Revision, Source, Tab, Transport, Written};
 
 use super::program::Program;
 use super::worker::Event;
@@ -38,7 +38,7 @@ fn receive(app: App, Answer { revision, reply }: Answer) {
         }
         Reply::Program(status) => app.program.receive_status(revision, status),
         Reply::Sources(statuses) => refresh(app.sources.statuses, statuses),
-        Reply::Adopted { sources, written, dashboard } => adopt(app, sources, written, dashboard),
+        Reply::Adopted { sources, written, dashboard } => adopt(app, revision, sources, written, dashboard),
         Reply::Picked(chip) => app.toggle_chip(chip),
         Reply::Drilled(id, question) => {
             let tile = app.tiles.dashboard.read_untracked().tile(id).cloned();
@@ -74,7 +74,7 @@ fn receive(app: App, Answer { revision, reply }: Answer) {
     }
 }
 
-fn adopt(app: App, sources: Vec<Source>, written: Option<Written>, dashboard: Dashboard) {
+fn adopt(app: App, revision: Revision, sources: Vec<Source>, written: Option<Written>, dashboard: Dashboard) {
     let ids = |sources: &[Source]| sources.iter().map(|source| source.id).collect::<BTreeSet<_>>();
     if ids(&sources) != ids(&app.sources.list.read_untracked()) {
         // It was undone or replaced while it was loading, so the worker must drop the program that it wrote.
@@ -88,6 +88,10 @@ fn adopt(app: App, sources: Vec<Source>, written: Option<Written>, dashboard: Da
     app.sources.set(sources);
     if let Some(written) = written {
         app.program.set_board(None);
+        // What was typed while the data loaded reaches the worker after this, and stands.
+        if !app.program.is_at(revision) && app.program.question.read_untracked().is_none() {
+            return;
+        }
         app.program.set(written);
         app.tiles.start_over(dashboard);
         app.tab.set(Tab::Leaderboard);
