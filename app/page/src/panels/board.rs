@@ -1,5 +1,7 @@
 //! One board: its rows, the cut-off, and the runners-up. Rows are keyed by who they are, so that they slide.
 
+use std::collections::BTreeSet;
+
 use leptos::html::Div;
 use leptos::prelude::*;
 use podium_protocol::Movement;
@@ -10,24 +12,26 @@ use super::board_widths::{Room, Widths};
 use super::shown::{Face, Row, Shown};
 use crate::host;
 use crate::state::use_app;
-use crate::ui::{Icon, grouped, icon, keyed_list, trend_line, use_size};
+use crate::ui::{Icon, grouped, icon, keyed_list, settled, trend_line, use_size};
 
 /// As in `.board-ruler`.
 const RULER_CHARACTERS: i32 = 10;
 const NOT_MEASURED: Room = Room { others: 0, has_trend: false, bar: usize::MAX };
+const CANNOT_PICK: &str = "This row cannot filter the others, as its name is not made of one input’s columns. \
+    Open the tile to see why it is there.";
 
 /// What all the rows of a board go by.
 #[derive(Clone, Copy)]
 struct Table {
     shown: Shown,
-    face: Memo<Face>,
-    room: Memo<Room>,
+    face: ReadSignal<Face>,
+    room: ReadSignal<Room>,
     /// How many characters a name has room for.
-    name_room: Memo<usize>,
-    names: Memo<Vec<String>>,
+    name_room: ReadSignal<usize>,
+    names: ReadSignal<BTreeSet<String>>,
     /// The keys of the rows that filter the other tiles.
-    picked: Memo<Vec<String>>,
-    can_pick: Memo<bool>,
+    picked: ReadSignal<Vec<String>>,
+    can_pick: ReadSignal<bool>,
 }
 
 #[component]
@@ -39,7 +43,7 @@ pub fn BoardTable(
 ) -> impl IntoView {
     let node = NodeRef::<Div>::new();
     Effect::new(move || _ = node.get().map(|root| host::slide_rows(&root)));
-    let headings = shown.headings();
+    let (face, headings) = (settled(move || face.get()), shown.headings());
     let widths = Memo::new(move |last: Option<&(_, Widths)>| {
         let about = (headings.get(), shown.format());
         let widths =
@@ -50,13 +54,13 @@ pub fn BoardTable(
     let [whole_size, ruler_size, names_size] = [whole, ruler, name_column].map(use_size);
     let characters = move |pixels: i32| (pixels * RULER_CHARACTERS / ruler_size.get().0.max(1)) as usize;
     let is_single = shown.part(|boards| boards.partition.is_none());
-    let room = Memo::new(move |_| match whole_size.get().0 {
+    let room = settled(move || match whole_size.get().0 {
         0 => NOT_MEASURED,
         pixels => widths.read().1.fit(characters(pixels), shown.is_in_grid, shown.has_trends() && is_single.get()),
     });
     // Letters are narrower than the ruler's digits, and outside the grid a name has two lines.
-    let name_room = Memo::new(move |_| characters(names_size.get().0) * if shown.is_in_grid { 11 } else { 20 } / 10);
-    let names = Memo::new(move |_| Vec::from_iter(face.read().rows.iter().map(|row| row.who.clone())));
+    let name_room = settled(move || characters(names_size.get().0) * if shown.is_in_grid { 11 } else { 20 } / 10);
+    let names = settled(move || BTreeSet::from_iter(face.read().rows.iter().map(|row| row.who.clone())));
     let others = move || {
         let other = |(index, name): (usize, String)| {
             view! { <th scope="col" class="other" style=other_width(index) title=name.clone()><span>{name.clone()}</span></th> }
@@ -80,7 +84,7 @@ pub fn BoardTable(
     // A selector could tell these, but would be tried again whenever a row moves.
     let has_others = Memo::new(move |_| room.get().others > 0);
     let (app, heading) = (use_app(), shown.part(|boards| boards.who.clone()));
-    let picked = Memo::new(move |_| {
+    let picked = settled(move || {
         let dashboard = app.tiles.dashboard.read();
         let own = dashboard
             .chips
@@ -89,8 +93,8 @@ pub fn BoardTable(
         Vec::from_iter(own.map(|chip| chip.key.clone()))
     });
     let has_picked = Memo::new(move |_| !picked.read().is_empty());
-    let table =
-        Table { shown, face, room, name_room, names, picked, can_pick: shown.part(|boards| boards.caption.can_pick) };
+    let can_pick = settled(move || shown.boards.read().as_ref().is_some_and(|boards| boards.caption.can_pick));
+    let table = Table { shown, face, room, name_room, names, picked, can_pick };
     let has_runners_up = Memo::new(move |_| !face.read().runners_up.is_empty());
     let row_count = Memo::new(move |_| face.read().row_count + 1);
     let rest = Memo::new(move |_| face.read().rest.clone());
@@ -178,14 +182,12 @@ fn row(Table { shown, room, name_room, names, picked, can_pick, .. }: Table, row
     let has_trend = Memo::new(move |_| room.get().has_trend);
     let trend = move || has_trend.get().then(|| trend_line(Memo::new(move |_| row.read().trend.clone())));
     let pick = move |excludes| app.tiles.pick(shown.tile.get_untracked(), key.get_value(), excludes);
-    let choose = move |event: MouseEvent| {
-        match (shown.is_in_grid, can_pick.get_untracked()) {
+    let choose = move |event: MouseEvent| match (shown.is_in_grid, can_pick.get_untracked()) {
         // A wall takes no edits, from a keyboard either.
         (true, _) if app.presenting.get_untracked() => {}
         (true, true) => pick(event.alt_key()),
-        (true, false) => app.toasts.fail("This row cannot filter the others, as its name is not made of one input’s columns. Open the tile to see why it is there."),
+        (true, false) => app.toasts.fail(CANNOT_PICK),
         (false, _) => app.frames.select_row((!selected.get_untracked()).then(|| key.get_value())),
-    }
     };
     let exclude = move || {
         let exclude = move |event: MouseEvent| {
