@@ -70,6 +70,20 @@ messages! {
         /// Of a workbook, or the file of a zip archive.
         pub sheet: Option<String>,
         pub unpivot: Unpivot,
+        pub order: Order,
+        /// The address that a file came from, so that a link can name it.
+        pub fetched_from: Option<String>,
+    }
+
+    /// The order in which a file's rows are played.
+    #[derive(Copy, Default)]
+    pub enum Order {
+        #[default]
+        ByTime,
+        /// As they stand in the file, so a row can be late.
+        AsArrived,
+        /// By time, but for this share of them, which are held back by up to `by`.
+        Delayed { percent: u8, by: Millis },
     }
 
     /// Whether the columns that are named after periods become `time` and `value`.

@@ -157,7 +157,7 @@ fn every_origin() {
 
 #[test]
 fn every_read_option() {
-    let text = r#"{"time":{"Named":"at"},"types":[["items","long"]],"encoding":"koi8-r","day_first":true,"zone":"Asia/Tokyo","time_format":"%d %b","separator":"\t","decimal_mark":",","header_line":0,"pattern":"%h %t","year":2005,"opened_at":60000.0,"sheet":"Towns","unpivot":"Guess"}"#;
+    let text = r#"{"time":{"Named":"at"},"types":[["items","long"]],"encoding":"koi8-r","day_first":true,"zone":"Asia/Tokyo","time_format":"%d %b","separator":"\t","decimal_mark":",","header_line":0,"pattern":"%h %t","year":2005,"opened_at":60000.0,"sheet":"Towns","unpivot":"Guess","order":{"Delayed":{"percent":20,"by":5000.0}},"fetched_from":"https://a.example/b.csv"}"#;
     let options = ReadOptions {
         time: TimeColumn::Named("at".into()),
         types: vec![("items".into(), "long".into())],
@@ -173,6 +173,8 @@ fn every_read_option() {
         opened_at: Some(60_000.0),
         sheet: Some("Towns".into()),
         unpivot: Unpivot::Guess,
+        order: Order::Delayed { percent: 20, by: 5000.0 },
+        fetched_from: Some("https://a.example/b.csv".into()),
     };
     round_trip(OPTIONS, text, |it| it.sources[0].options = options);
     round_trip("Guess", "None", |it| it.sources[0].options.time = TimeColumn::None);

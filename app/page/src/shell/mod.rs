@@ -32,7 +32,7 @@ pub fn Shell(is_whole_page: bool) -> impl IntoView {
     // Keys follow the focus, so a click anywhere in a board that is only part of the page must bring it there.
     let tabindex = (!is_whole_page).then_some(-1);
     view! {
-        <div class="shell" class:presenting=presenting class:playing=playing tabindex=tabindex node_ref=scope.root>
+        <div class="shell" class:presenting=presenting class:wall=presenting class:playing=playing tabindex=tabindex node_ref=scope.root>
             // The presenter view hides the rest and does not remove it, so that the editor keeps its history.
             <header::Header scope listing_keys listing_workspaces />
             <SaveBanner listing=listing_workspaces />

@@ -1,10 +1,14 @@
 //! The board's clock: where it stands, how fast it runs, and the stretch of time that it runs over.
 
+use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
 use podium_protocol::{Charts, Place, Playhead, Request, Speed, TileId, Timeline, Transport};
 
 use super::refresh;
 use super::worker::Worker;
+
+/// How long a loop rests on its last board.
+const REST_MS: u32 = 2000;
 
 #[derive(Clone, Copy)]
 pub struct Replay {
@@ -18,12 +22,16 @@ pub struct Replay {
     pub charts: RwSignal<Charts>,
     /// Of the tiles that show a measure over time.
     pub tile_charts: RwSignal<Vec<(TileId, Charts)>>,
+    /// Whether a replay that has played to its end starts again.
+    pub loops: RwSignal<bool>,
+    /// Play was pressed, and nothing that stops it since. The replay may still have come to its end.
+    is_meant_to_play: RwSignal<bool>,
     worker: Worker,
 }
 
 impl Replay {
     pub(super) fn new(worker: Worker) -> Self {
-        Replay {
+        let replay = Replay {
             speed: RwSignal::default(),
             zone: RwSignal::new("UTC".into()),
             zones: RwSignal::default(),
@@ -32,11 +40,30 @@ impl Replay {
             timeline: RwSignal::default(),
             charts: RwSignal::default(),
             tile_charts: RwSignal::default(),
+            loops: RwSignal::default(),
+            is_meant_to_play: RwSignal::default(),
             worker,
-        }
+        };
+        replay.follow_loops();
+        replay
+    }
+
+    fn follow_loops(self) {
+        let is_due = Memo::new(move |_| {
+            let (now, timeline) = (self.playhead.read(), self.timeline.read());
+            let has_ended = !now.playing && !now.busy && timeline.events > 0 && now.at >= timeline.last_event;
+            has_ended && self.loops.get() && self.is_meant_to_play.get()
+        });
+        let again = move || [Transport::Restart, Transport::Play].into_iter().for_each(|it| self.transport(it));
+        // Dropping the last run's timer cancels it.
+        Effect::new(move |_: Option<_>| is_due.get().then(|| Timeout::new(REST_MS, again)));
     }
 
     pub fn transport(&self, command: Transport) {
+        use Transport::*;
+        if !matches!(command, Restart | Seek(_) | Restore(_) | SetSpeed(_)) {
+            refresh(self.is_meant_to_play, command == Play);
+        }
         self.worker.send(Request::Transport(command));
     }
 

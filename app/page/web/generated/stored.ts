@@ -41,6 +41,8 @@ export type Look = { title: string, subtitle: string, source: string, format: Fo
 
 export type Measure = "Count" | { "Sum": string } | { "SumOfProduct": [string, string] } | { "Average": string } | { "Maximum": string } | { "Minimum": string } | { "Latest": string } | { "Share": [Filter, number] } | { "Percentile": { column: string, percent: number, } } | { "Distinct": string };
 
+export type Order = "ByTime" | "AsArrived" | { "Delayed": { percent: number, by: number, } };
+
 export type Origin = "File" | { "Missing": number | null } | { "Bundled": string } | { "Generator": Generator } | { "Feed": Feed };
 
 export type Period = { "Sliding": number } | { "LastRows": number } | { "Calendar": CalendarUnit } | "AllTime";
@@ -54,7 +56,7 @@ export type Question = { input: string, top: number, who: string, measure: Measu
 /**
  * Any of these may be missing from a record.
  */
-export type ReadOptions = { time: TimeColumn, types: Array<[string, string]>, encoding: string | null, day_first: boolean | null, zone: string | null, time_format: string | null, separator: string | null, decimal_mark: string | null, header_line: number | null, pattern?: string | null, year?: number | null, opened_at?: number | null, sheet?: string | null, unpivot?: Unpivot, };
+export type ReadOptions = { time: TimeColumn, types: Array<[string, string]>, encoding: string | null, day_first: boolean | null, zone: string | null, time_format: string | null, separator: string | null, decimal_mark: string | null, header_line: number | null, pattern?: string | null, year?: number | null, opened_at?: number | null, sheet?: string | null, unpivot?: Unpivot, order?: Order, fetched_from?: string | null, };
 
 export type Second = { "And": string } | { "Or": string };
 

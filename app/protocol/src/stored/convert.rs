@@ -77,8 +77,9 @@ both_ways! {
     enum FeedKind { WebSocket, ServerSentEvents, Typed, PolledEvents(seconds), PolledSnapshots(seconds) }
     struct ReadOptions {
         time, types, encoding, day_first, zone, time_format, separator, decimal_mark, header_line,
-        pattern, year, opened_at, sheet, unpivot
+        pattern, year, opened_at, sheet, unpivot, order, fetched_from
     }
+    enum Order { ByTime, AsArrived, Delayed { percent, by } }
     enum Unpivot { No, Guess, Yes }
     enum TimeColumn { Guess, None, Named(column) }
 }

@@ -283,6 +283,18 @@ messages! {
         pub sheet: Option<String>,
         #[serde(default, skip_serializing_if = "Unpivot::is_no")]
         pub unpivot: Unpivot,
+        #[serde(default, skip_serializing_if = "Order::is_by_time")]
+        pub order: Order,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub fetched_from: Option<String>,
+    }
+
+    #[derive(Default)]
+    pub enum Order {
+        #[default]
+        ByTime,
+        AsArrived,
+        Delayed { percent: u8, by: f64 },
     }
 
     #[derive(Default)]
@@ -299,6 +311,12 @@ messages! {
         Guess,
         None,
         Named(String),
+    }
+}
+
+impl Order {
+    fn is_by_time(&self) -> bool {
+        matches!(self, Order::ByTime)
     }
 }
 
