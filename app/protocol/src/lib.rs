@@ -146,6 +146,7 @@ messages! {
         pub plan: bool,
         pub compare: Option<CompareView>,
         pub changes: bool,
+        pub steps: bool,
         pub cursor: Option<CursorView>,
         /// The key of the selected row of the board.
         pub selected: Option<String>,
@@ -175,6 +176,8 @@ messages! {
         pub comparison: Option<Comparison>,
         pub hunt: Option<Hunt>,
         pub changes: Option<Changes>,
+        /// Of `tile`.
+        pub steps: Option<Steps>,
         pub cursor: Option<CursorSnapshot>,
         pub selected: Option<RowDetail>,
         /// The selected row is not one of this board's.
@@ -213,5 +216,6 @@ impl Snapshot {
             || self.table.is_some()
             || self.comparison.is_some()
             || self.changes.is_some()
+            || self.steps.is_some()
     }
 }

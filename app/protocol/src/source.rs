@@ -75,7 +75,7 @@ messages! {
         pub fetched_from: Option<String>,
     }
 
-    /// The order in which a file's rows are played.
+    /// The order in which a file's rows are played. It does not count for a feed, or for rows without times.
     #[derive(Copy, Default)]
     pub enum Order {
         #[default]

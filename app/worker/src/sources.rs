@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use podium_boards::show;
 use podium_data::{Field, Type};
 use podium_formats::{Bytes, Header, Options, Unpivot};
-use podium_protocol::{FeedKind, Millis, Origin, ReadOptions, Source, TimeColumn};
-use podium_runtime::{Data, FeedSettings, Polled, SourceSpec, WallTime};
+use podium_protocol::{FeedKind, Millis, Order, Origin, ReadOptions, Source, TimeColumn};
+use podium_runtime::{Arrival, Data, FeedSettings, Polled, SourceSpec, WallTime};
 
 use crate::examples;
 use crate::generator::Clicks;
@@ -34,8 +35,14 @@ pub fn spec(source: &Source, bytes: Option<Arc<dyn Bytes>>, opened_at: Millis) -
             },
         }),
     };
+    let arrival = match source.options.order {
+        Order::ByTime => Arrival::ByTime,
+        Order::AsArrived => Arrival::AsWritten,
+        Order::Delayed { percent, by } => Arrival::Delayed { percent, by: show::to_micros(by) },
+    };
     SourceSpec {
         content,
+        arrival,
         ..SourceSpec::new(source.id, &source.input, &source.label, data, options(&source.options, opened_at))
     }
 }

@@ -13,6 +13,7 @@ use super::shown::Shown;
 use super::tile_menu::TileMenu;
 use super::totals::share;
 use super::why::Why;
+use super::{StepCaption, WindowDrawing};
 use crate::state::use_app;
 use crate::ui::{grouped, keyed_list, select};
 
@@ -27,17 +28,46 @@ pub fn Overview() -> impl IntoView {
     let selected = Memo::new(move |_| app.frames.view.read().selected.is_some());
     let partitioned = app.frames.of_boards(|boards| boards.partition.is_some());
     let shown = app.frames.of_boards(|_| true);
-    let beside = move || match (shown.get(), selected.get(), partitioned.get()) {
-        (true, true, _) => Some(view! { <div class="beside"><Why /></div> }.into_any()),
-        (true, false, false) => Some(view! { <div class="beside"><RankChart /><Commentary /></div> }.into_any()),
-        _ => None,
+    // The first step opens them, unless the person has already chosen.
+    let (choice, is_stepping) = (RwSignal::new(None), Memo::new(move |_| app.replay.playhead.read().is_stepping));
+    Effect::new(move || {
+        if is_stepping.get() && choice.read_untracked().is_none() {
+            choice.set(Some(true));
+        }
+    });
+    let shows_steps = Memo::new(move |_| choice.get() == Some(true));
+    let toggle = move || {
+        view! {
+            <button class="button small quiet steps-toggle" aria-pressed=move || shows_steps.get().to_string()
+                title="Draw the window, and tell what each step does"
+                on:click=move |_| choice.set(Some(!shows_steps.get_untracked()))>"Mechanism"</button>
+        }
     };
-    view! { <div class="overview"><Leaderboard is_fitted=false />{beside}</div> }
+    let explanation = move || match (selected.get(), shows_steps.get(), partitioned.get()) {
+        (true, ..) => Some(view! { <Why /> }.into_any()),
+        (false, true, _) => {
+            Some(view! { <div class="card mechanism" tabindex="0"><WindowDrawing /></div><Commentary /> }.into_any())
+        }
+        (false, false, false) => Some(view! { <RankChart /><Commentary /> }.into_any()),
+        (false, false, true) => None,
+    };
+    let has_beside = move || shown.get() && (selected.get() || shows_steps.get() || !partitioned.get());
+    view! {
+        <div class="overview">
+            <Leaderboard is_fitted=false action=toggle />
+            <Show when=has_beside>
+                <div class="beside">
+                    <Show when=move || shows_steps.get()><div class="card latest-step"><StepCaption /></div></Show>
+                    {explanation}
+                </div>
+            </Show>
+        </div>
+    }
 }
 
-/// One that is fitted never scrolls, as on a wall.
+/// One that is fitted never scrolls, as on a wall. `action` goes in its heading.
 #[component]
-pub fn Leaderboard(is_fitted: bool) -> impl IntoView {
+pub fn Leaderboard(is_fitted: bool, #[prop(optional, into)] action: ViewFn) -> impl IntoView {
     let app = use_app();
     let shown = Shown::of_open_board(app);
     let (first_row, boards_wanted) = (RwSignal::new(0), RwSignal::new(BOARDS_AT_A_TIME));
@@ -63,14 +93,14 @@ pub fn Leaderboard(is_fitted: bool) -> impl IntoView {
     view! {
         <div class="card hero">
             <Show when=move || has_boards.get() fallback=NoBoard>
-                <Heading shown /><Notes shown />{boards}<SourceLine shown />
+                <Heading shown action=action.clone() /><Notes shown />{boards}<SourceLine shown />
             </Show>
         </div>
     }
 }
 
 #[component]
-fn Heading(shown: Shown) -> impl IntoView {
+fn Heading(shown: Shown, action: ViewFn) -> impl IntoView {
     let app = use_app();
     let (title, subtitle, output) = (shown.title(), shown.subtitle(), shown.part(|boards| boards.output.clone()));
     let moment = Memo::new(move |_| match &app.frames.snapshot.read().remote {
@@ -94,6 +124,7 @@ fn Heading(shown: Shown) -> impl IntoView {
             </div>
             <RemoteChip />
             <Show when=has_choice>{select("Output on the board", outputs, move || output.get(), choose)}</Show>
+            {action.run()}
             <TileMenu shown />
             <p class="moment">{moment}</p>
         </div>

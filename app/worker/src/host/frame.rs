@@ -12,11 +12,13 @@ use crate::statuses::status;
 const NEWS_MS: Millis = 200.0;
 
 impl Host {
-    /// Says whether the selected row, if there is one, is up to date.
+    /// Says whether the selected row and the latest step, if they are asked for, are up to date.
     pub(super) fn answer_frame(&mut self, budget: &TimeBudget) -> bool {
         let has_data = !self.session.is_stale();
         let is_still = !self.playback.is_busy() && self.session.is_prepared() && has_data;
-        let Some(view) = self.frame.take() else { return !is_still || self.investigate(budget, false) };
+        let Some(view) = self.frame.take() else {
+            return !is_still || self.investigate(budget, false) & self.retrace_step(budget);
+        };
         self.board_view = view.board.clone().or(self.board_view.take());
         let (mut snapshot, mut is_done) = (Snapshot::default(), true);
         if has_data {
@@ -33,6 +35,8 @@ impl Host {
             snapshot.boards = view.board.as_ref().and_then(|_| self.look_at_boards());
             self.fill_tiles(&view, &mut snapshot);
             is_done = self.explain_selection(&view, &mut snapshot, budget);
+            is_done &= self.retrace_step(budget);
+            snapshot.steps = self.steps();
             self.fill(&view, &mut snapshot);
             #[cfg(feature = "clickhouse")]
             self.follow_server(&view, &mut snapshot);

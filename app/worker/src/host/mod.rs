@@ -9,6 +9,7 @@ mod requests;
 #[cfg(feature = "clickhouse")]
 mod server;
 mod setup;
+mod steps;
 mod tiles;
 
 use std::collections::VecDeque;
@@ -19,7 +20,7 @@ use podium_boards::{Arrangement, Board, BoardState, Extent, PlainDates, Playback
 use podium_data::limits::{PAGE_FILE_BYTES, WASM_MEMORY_BYTES};
 use podium_data::zones;
 use podium_formats::Decoders;
-use podium_protocol::{Answer, BoardView, Choices, Millis, Offer, Reply, Request, Revision, Source, View};
+use podium_protocol::{Answer, BoardView, Choices, Millis, Offer, Reply, Request, Revision, Source, TileId, View};
 use podium_runtime::{CursorSettings, Mode, Position, Session, Settings, TimeBudget, ViewId, WallClock};
 
 use crate::examples;
@@ -51,6 +52,7 @@ pub struct Host {
     /// Whether the Changes view is open, and whether the session has been told to count for it.
     wants_counts: bool,
     is_counting: bool,
+    wants_steps: bool,
     /// As of the last frame.
     board_view: Option<BoardView>,
     /// Requests that need the data and the program to be in place, in the order that they came.
@@ -69,6 +71,8 @@ pub struct Host {
     tiles: Tiles,
     /// The title of the board whose totals are charted, while a view chooses one.
     charted: Option<String>,
+    /// The tile whose steps are told, while a view asks for them.
+    retraced: Option<TileId>,
     playback: Playback,
     extent: Extent,
     offer: Offer,
@@ -136,6 +140,7 @@ impl Host {
             frame: None,
             wants_counts: false,
             is_counting: false,
+            wants_steps: false,
             board_view: None,
             waiting: VecDeque::new(),
             #[cfg(feature = "cursors")]
@@ -148,6 +153,7 @@ impl Host {
             arrangement,
             tiles: Tiles::default(),
             charted: None,
+            retraced: None,
             playback: Playback::default(),
             extent: Extent::default(),
             offer: Offer::default(),

@@ -45,7 +45,7 @@ impl Host {
             }
             Request::Frame(view) => {
                 self.look_at(view.tile);
-                self.wants_counts = view.changes;
+                (self.wants_counts, self.wants_steps) = (view.changes, view.steps);
                 if view.changes && self.session.run().is_some_and(|run| !run.counts_changes()) {
                     self.count_as_wanted();
                 }

@@ -20,6 +20,8 @@ mod polls;
 mod provenance;
 mod questions;
 mod random;
+mod steps;
+mod steps_oracle;
 mod totals;
 mod transport;
 mod why;

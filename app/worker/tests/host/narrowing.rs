@@ -37,7 +37,7 @@ fn rows_at(page: &mut Page, minutes: f64) -> String {
     page.export(Export::RawCsv { output: "result".into() })
 }
 
-fn chip(condition: &str, excludes: bool) -> Chip {
+pub fn chip(condition: &str, excludes: bool) -> Chip {
     let [key, subject, value] = [condition; 3].map(String::from);
     Chip {
         tile: None,

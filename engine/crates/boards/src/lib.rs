@@ -19,7 +19,7 @@ pub mod results;
 pub mod show;
 mod timeline;
 
-pub use board::{Board, BoardState, Look};
+pub use board::{Approach, Board, BoardState, Look};
 pub use changes::changes;
 pub use compare::comparison;
 #[cfg(feature = "cursors")]

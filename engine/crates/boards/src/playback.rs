@@ -4,7 +4,7 @@ use podium_data::zones::TimeZone;
 use podium_model::{self as model, CompareView, Hunt, Millis, Playhead, Point, Speed, Transport};
 use podium_runtime::{Batches, Crossing, Position, Search, Searched, StepBack, Store};
 
-use crate::board::Board;
+use crate::board::{Approach, Board};
 use crate::compare::{Hunter, hunt_state};
 use crate::show;
 use crate::timeline::Extent;
@@ -46,6 +46,10 @@ pub struct Playback {
     has_jumped: bool,
     /// Where each of the latest steps began and ended. One may have begun between two others, after a seek.
     steps: Vec<(Position, Position)>,
+    /// The last command that moved was a step, forward or back.
+    is_stepping: bool,
+    /// What the last command found, if it was a search.
+    crossed: Option<Crossing>,
     last_tick: Millis,
     batches: Batches,
 }
@@ -65,6 +69,10 @@ impl Playback {
 
     pub fn is_searching(&self) -> bool {
         matches!(self.mode, Mode::Searching(_) | Mode::Hunting(_) | Mode::SteppingBack(_))
+    }
+
+    pub fn approach(&self) -> Approach {
+        Approach { is_playing: self.is_playing(), crossed: self.crossed }
     }
 
     /// Whether there has been a jump since the last call.
@@ -102,6 +110,7 @@ impl Playback {
             playing: self.is_playing(),
             speed: self.speed,
             live: self.is_live(),
+            is_stepping: self.is_stepping,
             busy: self.is_busy(),
             window_start,
             in_window,
@@ -138,6 +147,7 @@ impl Playback {
         self.target = store.nearest(from).min(extent.end).max(extent.start);
         (self.is_jumping, self.hunted, self.batches) = (true, None, Batches::default());
         self.steps.clear();
+        self.crossed = None;
         match &mut self.mode {
             Mode::Playing { at, .. } => *at = extent.point(self.target),
             Mode::Searching(_) | Mode::Hunting(_) | Mode::SteppingBack(_) | Mode::Before(_) => self.mode = Mode::Paused,
@@ -163,6 +173,9 @@ impl Playback {
         };
         if !matches!(command, Transport::Step | Transport::StepBack | Transport::SetSpeed(_) | Transport::Pause) {
             self.steps.clear();
+        }
+        if !matches!(command, Transport::SetSpeed(_) | Transport::Pause) {
+            (self.is_stepping, self.crossed) = (matches!(command, Transport::Step | Transport::StepBack), None);
         }
         match command {
             Transport::SetSpeed(speed) => self.speed = speed,
@@ -288,7 +301,7 @@ impl Playback {
                 Searched::Unfinished => return false,
                 Searched::NotFound => self.mode = Mode::Paused,
                 Searched::Found(crossing) => {
-                    self.has_jumped = true;
+                    (self.has_jumped, self.crossed) = (true, Some(crossing).filter(|it| it.before < it.after));
                     (self.mode, self.target, self.is_jumping) = (Mode::Before(crossing.after), crossing.before, true);
                 }
             }

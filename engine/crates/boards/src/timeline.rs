@@ -103,6 +103,11 @@ impl Extent {
         }
     }
 
+    /// Whether [`Extent::label`] gives days, months or years.
+    pub(crate) fn has_plain_dates(&self) -> bool {
+        self.clock_format.is_some() && self.zone_of_dates.is_some()
+    }
+
     pub(crate) fn moment(&self, time: Micros, zone: &TimeZone) -> String {
         show::moment(time, self.zone_of_dates.as_deref().unwrap_or(zone), self.span())
     }

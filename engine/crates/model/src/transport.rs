@@ -54,6 +54,8 @@ messages! {
         pub speed: Speed,
         /// Following a feed as it arrives.
         pub live: bool,
+        /// The last move was a step, forward or back.
+        pub is_stepping: bool,
         /// A seek or a search is under way.
         pub busy: bool,
         /// Where the board's window starts, if it has one. It ends at `at`.

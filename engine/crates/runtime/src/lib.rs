@@ -30,11 +30,11 @@ pub use cursor_settings::CursorSettings;
 pub use cursor_settings::{OpenSpill, SpillSlot};
 pub use error::{Advice, Error};
 pub use news::{News, Warning};
-pub use replay::{Crossing, Player, Position, Replay, Search, Searched, StepBack, Store, Track};
+pub use replay::{Crossing, Player, Position, Replay, Retrace, Search, Searched, StepBack, Store, Track};
 pub use run::Run;
 pub use session::{Loaded, Next, Prepared, Session};
 pub use settings::{Mode, Settings, Timeline};
 pub use sources::{
-    Data, FeedSettings, LoadState, LoadedInput, OPENING_WAIT, Polled, Report, SourceId, SourceSpec, WallTime,
+    Arrival, Data, FeedSettings, LoadState, LoadedInput, OPENING_WAIT, Polled, Report, SourceId, SourceSpec, WallTime,
 };
 pub use view::{Attached, Rewrite, View, ViewId};

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use podium_protocol::{COLUMN_TYPES, Column, Export, Origin, SourceState};
 
-use super::{SourceCard, failure, options, pattern, sentence};
+use super::{SourceCard, failure, options, order, pattern, sentence};
 use crate::ui::{Dialog, counted, grouped, select};
 
 /// A preview of thousands of columns would stall the page.
@@ -40,6 +40,7 @@ pub fn dialog(card: SourceCard, open: RwSignal<bool>) -> impl IntoView {
             {move || notices.get().into_iter().map(|notice| view! { <p class="note">{sentence(&notice)}</p> }).collect_view()}
             {options::time_question(card)}
             <Show when=move || is_read.get()>{options::form(card)}{pattern::editor(card)}</Show>
+            <Show when=move || order::has_choice(card)>{order::controls(card)}</Show>
             {rejected(card)}
         </Dialog>
     }

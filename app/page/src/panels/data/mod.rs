@@ -5,6 +5,7 @@ mod feed;
 mod inspect;
 mod new_feed;
 mod options;
+mod order;
 mod pattern;
 mod tables;
 
@@ -96,6 +97,9 @@ fn card_view(card: SourceCard) -> impl IntoView {
     let is_generated = Memo::new(move |_| card.first(|source| matches!(source.origin, Origin::Generator(_))));
     let is_feed = Memo::new(move |_| card.first(|source| matches!(source.origin, Origin::Feed(_))));
     let is_loading = Memo::new(move |_| matches!(card.status.read().state, SourceState::Loading(_)));
+    // Inspect always has it. Here it is offered to whoever is looking at steps, and stays while it makes a difference.
+    let shows_order =
+        Memo::new(move |_| order::has_choice(card) && (order::is_chosen(card) || card.app.frames.view.read().steps));
     let notices = Memo::new(move |_| card.status.read().notices.clone());
     view! {
         <div class="source" role="group" aria-label=move || card.label()>
@@ -112,6 +116,7 @@ fn card_view(card: SourceCard) -> impl IntoView {
             {move || notices.get().into_iter().take(2).map(|notice| view! { <p class="note">{sentence(&notice)}</p> }).collect_view()}
             {options::time_question(card)}
             <Show when=move || is_generated.get()><GeneratorControls id=card.id /></Show>
+            <Show when=move || shows_order.get()>{order::controls(card)}</Show>
             <Show when=move || is_feed.get()>{feed::controls(card)}</Show>
             {inspect::dialog(card, inspecting)}
         </div>

@@ -12,6 +12,7 @@ use podium_runtime::{Attached, Run, View, ViewId};
 
 use super::layout::{Layout, default_output};
 use super::origins::Origins;
+use super::pipeline::Pipeline;
 use super::trace::{self, Path};
 use crate::dates::PlainDates;
 use crate::results::shown_output;
@@ -27,6 +28,7 @@ pub struct Board {
     pub(crate) layout: Layout,
     pub(crate) dates: PlainDates,
     pub(crate) paths: Option<Vec<Path>>,
+    pub(super) pipeline: Pipeline,
     /// Of the columns that name a row.
     pub(crate) origins: Option<Origins>,
     /// The limit of the window nearest to the board, and the nodes that apply it.
@@ -90,11 +92,15 @@ impl Board {
         let window = nearest.map(|limit| (limit, nodes.filter(|&node| retention(node) == nearest).collect()));
         let layout = Layout::add_to(plan, output, dates);
         let (paths, origins) = (trace::paths(plan, &layout), Origins::of_rows(plan, &layout));
+        let pipeline = Pipeline::of(plan, &layout, paths.clone());
+        // Where a batch of rows begins cannot be told once a feed has forgotten some, so a tracer explains those.
+        let paths = paths.filter(|paths| paths.iter().all(|path| !matches!(path.retention, Retention::EveryRows(_))));
         Board {
             plan: shared.clone(),
             layout,
             dates: dates.clone(),
             paths,
+            pipeline,
             origins,
             window,
             compares_with_now,

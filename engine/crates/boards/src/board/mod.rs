@@ -9,14 +9,18 @@ mod leaderboard;
 mod newest;
 mod origins;
 mod pick;
+mod pipeline;
 mod samples;
 mod selection;
 mod standings;
 mod state;
+mod steps;
 mod trace;
 mod tracer;
+mod window_words;
 
 pub use self::leaderboard::Board;
 pub use self::origins::{Origins, text_of};
 pub use self::state::{BoardState, Look};
+pub use self::steps::Approach;
 pub use self::trace::Path;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use podium_data::Value;
 use podium_data::zones::TimeZone;
-use podium_model::{BoardView, Boards, Caption, Charts, Chip, Millis, RowDetail, TablePage};
+use podium_model::{BoardView, Boards, Caption, Charts, Chip, Format, Millis, RowDetail, Steps, TablePage};
 use podium_runtime::{Batches, Run, Store, TimeBudget, ViewId};
 
 use super::commentary::Commentary;
@@ -13,6 +13,7 @@ use super::newest::Newest;
 use super::samples::Samples;
 use super::selection::Selection;
 use super::standings::{BOARDS_LISTED, Standings};
+use super::steps::{Approach, StepTeller};
 use crate::show;
 use crate::timeline::Extent;
 
@@ -38,6 +39,7 @@ pub struct BoardState {
     samples: Samples,
     is_sampled: bool,
     selection: Option<Selection>,
+    teller: StepTeller,
     batches: Batches,
 }
 
@@ -56,18 +58,20 @@ impl BoardState {
             samples,
             is_sampled: false,
             selection: None,
+            teller: StepTeller::default(),
             batches,
         })
     }
 
     pub fn bytes(&self) -> usize {
-        self.selection.as_ref().map_or(0, Selection::bytes)
+        self.selection.as_ref().map_or(0, Selection::bytes) + self.teller.bytes()
     }
 
     /// To be called after the session has read its feeds, which may have revised or forgotten rows.
     pub fn follow(&mut self, run: &Run) {
         if std::mem::replace(&mut self.revision, run.revision) != run.revision {
             self.newest = Newest::default();
+            self.forget_step();
             self.samples.drop_after(run.replay.scout.position());
             self.selection.iter_mut().for_each(|selection| selection.start_over(&self.board, &run.replay));
         }
@@ -190,6 +194,29 @@ impl BoardState {
     /// Whether the selected row's detail is still of another position than the player's.
     pub fn is_detail_behind(&self, run: &Run) -> bool {
         self.selection.as_ref().is_some_and(|selection| !selection.is_known_at(run.replay.player.position()))
+    }
+
+    /// Works out the latest step for as long as the budget lasts, and says whether nothing is left to do.
+    pub fn retrace_step(&mut self, (run, store): (&Run, &Store), approach: Approach, budget: &TimeBudget) -> bool {
+        self.teller.retrace(&self.board, (&run.replay, store), approach, budget)
+    }
+
+    /// To be called after [`BoardState::retrace_step`]. `format` is the tile's own, if it has one.
+    pub fn steps(
+        &mut self,
+        (run, store): (&Run, &Store),
+        extent: &Extent,
+        zone: &TimeZone,
+        format: Option<Format>,
+    ) -> Steps {
+        // A change of a change would be read as a change.
+        let format = format.or(Some(self.caption.format)).filter(|_| !self.caption.is_change);
+        self.teller.tell(&self.board, (&run.replay.player, store), (extent, zone, format))
+    }
+
+    /// Frees the state that retracing takes.
+    pub fn forget_step(&mut self) {
+        self.teller = StepTeller::default();
     }
 
     pub fn detail(&self, store: &Store, extent: &Extent, zone: &TimeZone) -> Option<RowDetail> {

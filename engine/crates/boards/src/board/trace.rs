@@ -32,7 +32,7 @@ pub fn paths(plan: &mut Plan, layout: &Layout) -> Option<Vec<Path>> {
     let (mut open, mut done) = (vec![start], Vec::new());
     while let Some(mut path) = open.pop() {
         let node = plan.nodes[path.node].clone();
-        let is_counted = matches!(path.retention, Retention::Rows(_));
+        let is_counted = matches!(path.retention, Retention::Rows(_) | Retention::EveryRows(_));
         let mut own_condition = None;
         match &node.op {
             Op::Input(_) => {
@@ -57,7 +57,7 @@ pub fn paths(plan: &mut Plan, layout: &Layout) -> Option<Vec<Path>> {
             }
             Op::Keep(keep) if matches!(keep.feed, KeepFeed::Signed) && keep.per.is_empty() => {
                 path.retention = match (path.retention, keep.retention) {
-                    (Retention::All, own @ (Retention::Time(_) | Retention::Rows(_))) => own,
+                    (Retention::All, own) if own != Retention::All => own,
                     _ => return None,
                 };
             }
@@ -99,6 +99,7 @@ impl Path {
     pub fn first_row(&self, track: &Track, position: Position, arrived: usize) -> usize {
         match (self.retention, self.horizon(position).zip(track.schedule())) {
             (Retention::Rows(count), _) => arrived.saturating_sub(count.try_into().unwrap_or(usize::MAX)),
+            (Retention::EveryRows(count), _) => ((arrived as u64).saturating_sub(1) / count * count) as usize,
             (_, Some((horizon, schedule))) => schedule[..arrived].partition_point(|&time| time <= horizon),
             _ => 0,
         }
@@ -119,6 +120,38 @@ impl Path {
         keys: &[Vec<Value>],
         visit: &mut dyn FnMut(usize, usize),
     ) {
+        self.evaluate(plan, table, rows.clone(), |results, env| {
+            for (which, key) in keys.iter().enumerate() {
+                let cells = key.iter().map(|value| env.pool.cell(value)).chain(std::iter::repeat(Cell::TRUE));
+                let wanted: Vec<(&&[Cell], Cell)> = results.iter().zip(cells).collect();
+                let matching =
+                    (0..rows.len()).filter(|&index| wanted.iter().all(|(column, cell)| column[index] == *cell));
+                matching.for_each(|index| visit(rows.start + index, which));
+            }
+        })
+    }
+
+    /// For each of `rows`: its key, and whether it passes the conditions.
+    pub fn read(&self, plan: &Plan, table: &Table, rows: Range<usize>) -> Vec<(Vec<Value>, bool)> {
+        self.evaluate(plan, table, rows.clone(), |results, env| {
+            let (keys, conditions) = results.split_at(self.keys.len());
+            let row = |index: usize| {
+                let key =
+                    keys.iter().zip(&self.keys).map(|(cells, &key)| env.pool.value(cells[index], plan.exprs.ty(key)));
+                (key.collect(), conditions.iter().all(|cells| cells[index] == Cell::TRUE))
+            };
+            (0..rows.len()).map(row).collect()
+        })
+    }
+
+    /// Gives `take` a column for each key, and then for each condition.
+    fn evaluate<T>(
+        &self,
+        plan: &Plan,
+        table: &Table,
+        rows: Range<usize>,
+        take: impl FnOnce(&[&[Cell]], &mut Env) -> T,
+    ) -> T {
         let (mut env, roots) = (Env::default(), [&self.keys[..], &self.conditions].concat());
         let (node, input) = (&plan.nodes[self.node], &plan.inputs[self.input(plan)]);
         let mut batch = Batch::new(node.columns.len());
@@ -139,12 +172,7 @@ impl Path {
         let mut evaluator = Evaluator::new(&plan.exprs, &roots, &|_, index| index, &mut env.pool);
         evaluator.run(&batch, &mut env);
         let results: Vec<&[Cell]> = (0..roots.len()).map(|root| evaluator.output(root, &batch)).collect();
-        for (which, key) in keys.iter().enumerate() {
-            let cells = key.iter().map(|value| env.pool.cell(value)).chain(std::iter::repeat(Cell::TRUE));
-            let wanted: Vec<(&&[Cell], Cell)> = results.iter().zip(cells).collect();
-            let matching = (0..rows.len()).filter(|&index| wanted.iter().all(|(column, cell)| column[index] == *cell));
-            matching.for_each(|index| visit(rows.start + index, which));
-        }
+        take(&results, &mut env)
     }
 }
 
@@ -173,8 +201,8 @@ pub fn traffic(
             Some(times) => path.horizon(from) < Some(times[row]) && Some(times[row]) <= path.horizon(to),
             None => true,
         };
-        // A feed's rows may be out of time order, and so leave from anywhere in the window.
-        if track.is_feed() && path.period().is_some() {
+        // Rows that are out of time order leave from anywhere in the window.
+        if track.plays_as_arrived() && path.period().is_some() {
             expiries.end = (expiries.end..arrivals.end).rfind(|&row| has_left(row)).map_or(expiries.end, |row| row + 1);
         }
         if arrivals.len() + expiries.len() > most_rows {

@@ -1,18 +1,17 @@
 //! A board's question and window in words: from the question if it has one, and otherwise from its plan.
 
+use podium_data::Value;
 use podium_data::diagnostic::Span;
-use podium_data::words::{counted_grouped, duration, grouped};
-use podium_data::{Micros, Value};
+use podium_data::words::{counted_grouped, grouped};
 use podium_language::expr::ExprId;
-use podium_language::plan::{AggregateFunction, ColumnSource, Dependence, Op, Plan, Retention};
-use podium_model::words::{self, plural, singular, spaced};
+use podium_language::plan::{AggregateFunction, ColumnSource, Op, Plan};
+use podium_model::words::{plural, singular, spaced};
 use podium_model::{Caption, Filter, Measure, Question, Second, TileKind, Versus};
 use podium_runtime::Session;
 
 use super::units::format_of;
 use crate::board::Board;
 use crate::question::shared_name;
-use crate::show;
 
 /// Longer conditions go under the title.
 const LONGEST_CONDITION_IN_TITLE: usize = 40;
@@ -48,7 +47,7 @@ pub fn caption(board: &Board, kind: TileKind, asked: Option<(&Question, Vec<&Fil
     }
     scope.extend(words.each.iter().map(|each| format!(", for each {each}")));
     // Only a question says what its comparison with the clock means.
-    let window = window_words(board).filter(|_| !board.compares_with_now || words.versus != Versus::Nothing);
+    let window = board.window_words().filter(|_| !board.compares_with_now || words.versus != Versus::Nothing);
     let (after, within) = window.as_ref().map(|it| (format!(", {it}"), format!(" in the {it}"))).unwrap_or_default();
     let Words { who, measure, is_lowest_first, versus, .. } = &words;
     let (measure, after) = match versus {
@@ -228,36 +227,4 @@ fn measure_of(plan: &mut Plan, mut expr: ExprId) -> Option<Measure> {
         (AggregateFunction::Min, _) => Measure::Minimum(column),
         _ => return None,
     })
-}
-
-/// `None` where no one window describes it.
-fn window_words(board: &Board) -> Option<String> {
-    let (plan, nodes) = (&board.plan, board.plan.nodes_under(board.plan.outputs[board.layout.output].node));
-    let ops = || nodes.iter().map(|&node| &plan.nodes[node].op);
-    let is_by_key = ops().any(|op| matches!(op, Op::Keep(keep) if !keep.per.is_empty()));
-    Some(match board.window.as_ref().map(|(retention, _)| *retention) {
-        _ if board.has_other_windows => return None,
-        Some(Retention::Time(period)) if period.jumps => match period.calendar_unit() {
-            Some(unit) => format!("this {unit}"),
-            None => duration(period.length)
-                .strip_prefix("1 ")
-                .map_or(format!("this period of {}", duration(period.length)), |unit| format!("this {unit}")),
-        },
-        Some(Retention::Time(period)) => format!("last {}", length_words(period.length)),
-        Some(Retention::Rows(count)) => {
-            format!("last {}{}", counted_grouped(count, "row"), if is_by_key { " of each" } else { "" })
-        }
-        Some(Retention::EveryRows(count)) => format!("this batch of {}", counted_grouped(count, "row")),
-        Some(Retention::All) | None => {
-            let keeps_all =
-                ops().all(|op| !op.properties().follows_clock && (op.properties().depends_on != Dependence::History));
-            let is_timed = ops().any(|op| matches!(op, Op::Input(input) if plan.inputs[*input].timed));
-            (keeps_all && is_timed).then_some("all time")?.into()
-        }
-    })
-}
-
-fn length_words(length: Micros) -> String {
-    let words = if length % 1000 == 0 { words::length(show::to_millis(length)) } else { duration(length) };
-    words.strip_prefix("1 ").unwrap_or(&words).to_owned()
 }

@@ -37,7 +37,7 @@ fn offer(profile: &Profile) -> Option<InputOffer> {
     let (table, window, (ideas, opening)) = (profile.table, profile.usual_window(), profile.ideas());
     let is_amount = |ty: Type| ty.is_number() || ty == Type::Interval;
     let other_numbers = table.fields.iter().filter(|it| is_amount(it.ty) && !profile.figures.contains(&it.name));
-    let span = table.times.as_deref().and_then(|times| Some(times.last()? - times.first()?)).unwrap_or(0);
+    let span = profile.times.and_then(|times| Some(times.last()? - times.first()?)).unwrap_or(0);
     let near = |length: &Micros| window.is_none_or(|window| (window / 400..window * 400).contains(length));
     let windows = WINDOWS
         .into_iter()

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use podium_data::{Cell, Field, Table, Type};
+use podium_data::{Cell, Field, Micros, Table, Type};
 use podium_formats::Description;
 use podium_runtime::Track;
 
@@ -33,6 +33,8 @@ pub struct Profile<'a> {
     pub table: &'a Table,
     pub description: &'a Description,
     pub is_feed: bool,
+    /// By row. A file's rise, in whatever order it plays: a row that is out of order has the newest time before it.
+    pub times: Option<&'a [Micros]>,
     /// Columns and functions of them, best first for ranking.
     pub keys: Vec<Candidate>,
     /// The numbers that measure something, best first.
@@ -63,7 +65,8 @@ pub fn place_among(list: &str, name: &str) -> Option<usize> {
 impl<'a> Profile<'a> {
     pub fn of(track: &'a Track, description: &'a Description) -> Self {
         let (input, table, is_feed) = (&track.input, &**track.table(), track.is_feed());
-        let mut profile = Profile { input, table, description, is_feed, keys: Vec::new(), figures: Vec::new() };
+        let times = if is_feed { table.times.as_deref() } else { track.schedule() };
+        let mut profile = Profile { input, table, description, is_feed, times, keys: Vec::new(), figures: Vec::new() };
         let events = if is_feed { latest_events(table) } else { Vec::new() };
         let usable = || (0..table.fields.len()).filter(|&column| table.fields[column].name != "_op");
         let mut keys: Vec<_> = usable().map(|column| profile.candidate(column, &events)).collect();

@@ -181,8 +181,7 @@ impl Profile<'_> {
 
     /// The different times of the newest rows, latest first.
     fn moments(&self) -> Vec<Micros> {
-        let mut moments =
-            Vec::from_iter(self.newest(Period::AllTime).filter_map(|row| Some(self.table.times.as_ref()?[row])));
+        let mut moments = Vec::from_iter(self.newest(Period::AllTime).filter_map(|row| Some(self.times?[row])));
         moments.dedup();
         moments
     }

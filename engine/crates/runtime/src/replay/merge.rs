@@ -115,7 +115,7 @@ impl Merge {
     fn arrive(&mut self, track: &Track, index: usize, mut rows: Range<usize>, visit: &mut impl FnMut(Step)) {
         let (Some(clocks), Some(times)) = (track.schedule(), &track.table().times) else { return };
         // Where the clock ran on through a feed's silence, it must do so again, or late rows would count.
-        for row in rows.clone().take_while(|_| track.is_feed()) {
+        for row in rows.clone().take_while(|_| track.plays_as_arrived()) {
             if clocks[row] > times[row] && (row == rows.start || clocks[row] > clocks[row - 1]) {
                 if row > rows.start {
                     visit(Step::Rows(index, rows.start..row));

@@ -7,6 +7,7 @@
 mod checkpoints;
 mod merge;
 mod player;
+mod retrace;
 mod search;
 mod seeking;
 mod store;
@@ -14,6 +15,7 @@ mod track;
 
 pub use merge::{Bound, Merge, Step};
 pub use player::Player;
+pub use retrace::Retrace;
 pub use search::{Crossing, Search, Searched, StepBack};
 pub use seeking::Replay;
 pub use store::{Position, Store};

@@ -163,7 +163,9 @@ impl Player {
             let Some(input) = *route else { continue };
             let mut tally = self.flow.tally(input);
             tally.arrivals += (track.forgotten() + rows) as i64;
-            if let (true, Some(times), Some(clocks)) = (track.is_feed(), &track.table().times, track.schedule()) {
+            if let (true, Some(times), Some(clocks)) =
+                (track.plays_as_arrived(), &track.table().times, track.schedule())
+            {
                 tally.late += (0..rows).filter(|&row| self.flow.is_late(input, times[row], clocks[row])).count() as u64;
             }
             self.flow.resume_tally(input, tally);

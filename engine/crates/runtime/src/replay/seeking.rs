@@ -47,10 +47,23 @@ impl Replay {
         if is_nearer { self.player.clone() } else { saved.clone() }
     }
 
+    /// As [`Replay::player_before`], or a warm start where that is much nearer.
+    pub(super) fn player_for(&self, store: &Store, target: Position) -> Player {
+        self.warm_start(store, target).unwrap_or_else(|| self.player_before(target))
+    }
+
     /// As [`Replay::seek`], for a caller that will not look at the player before it arrives. Where the program's state
     /// depends only on a last stretch of the store, it may then play just that stretch.
     pub fn jump(&mut self, store: &Store, target: Position, most: usize) -> bool {
         let target = target.max(self.earliest());
+        if let Some(warm) = self.warm_start(store, target) {
+            self.player = warm;
+        }
+        self.seek(store, target, most)
+    }
+
+    /// A player that leaves out the rows that do not matter at `target`, if that saves enough.
+    fn warm_start(&self, store: &Store, target: Position) -> Option<Player> {
         let here = Some(self.player.position()).filter(|_| self.player.leads_to(target)).unwrap_or_default();
         let exact = target.events - self.checkpoints.before(target).position().max(here).events;
         let is_far = target > self.scout.position() || exact > store.events() / ENOUGH_CHECKPOINTS;
@@ -60,11 +73,12 @@ impl Replay {
         {
             let warm = store.arrived(target).iter().sum::<usize>() - skipped.iter().sum::<usize>();
             if exact > 2 * warm + LEAST_EVENTS_SAVED {
-                self.player = self.blank.clone();
-                self.player.start_warm(store, &skipped, target);
+                let mut player = self.blank.clone();
+                player.start_warm(store, &skipped, target);
+                return Some(player);
             }
         }
-        self.seek(store, target, most)
+        None
     }
 
     /// Moves the player toward `target`, forward or back, by at most `most` events.

@@ -15,6 +15,8 @@ pub struct Track {
     table: Arc<Table>,
     /// Where rows play as they arrived, so that their times may be out of order: the clock just after each.
     clocks: Option<Vec<Micros>>,
+    /// Its rows play as they arrived, though no more will come.
+    is_whole_file: bool,
     /// Where the rows were sorted: the place of each in its file.
     places: Vec<u32>,
     /// Rows that are no longer held. They still count in positions.
@@ -27,6 +29,19 @@ impl Track {
         let mut track = Track { input, ..Track::default() };
         track.replace(table, None);
         track
+    }
+
+    /// For a timed file whose rows arrive in this order of their places or, if it is empty, as they stand.
+    pub(crate) fn of_arrivals(input: String, mut table: Table, places: Vec<u32>) -> Self {
+        if !places.is_empty() {
+            reorder(&mut table, &places);
+        }
+        let newest = |clock: &mut Micros, &time: &Micros| {
+            *clock = time.max(*clock);
+            Some(*clock)
+        };
+        let clocks = table.times.as_ref().map(|times| times.iter().scan(Micros::MIN, newest).collect());
+        Track { input, table: table.into(), clocks, is_whole_file: true, places, ..Track::default() }
     }
 
     pub fn of_feed(input: String) -> Self {
@@ -52,8 +67,12 @@ impl Track {
         table.into()
     }
 
-    /// Whether its rows play as they arrived.
     pub fn is_feed(&self) -> bool {
+        self.plays_as_arrived() && !self.is_whole_file
+    }
+
+    /// Whether its rows can be out of time order.
+    pub fn plays_as_arrived(&self) -> bool {
         self.clocks.is_some()
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::clock::LiveClock;
 use super::feed::FeedReading;
 use super::report::Report;
-use super::spec::{Data, Recipe};
+use super::spec::{Data, Recipe, SourceSpec};
 use crate::replay::Track;
 use crate::settings::{Mode, Settings};
 use podium_data::Table;
@@ -108,7 +108,7 @@ impl Load {
 
     /// Does a little more. The rows may take `room` bytes.
     pub fn step(&mut self, recipe: &Recipe, settings: &Settings, room: usize) -> Result<(), ReadError> {
-        let arrived_at = recipe.first().arrived_at;
+        let SourceSpec { arrived_at, arrival, .. } = *recipe.first();
         match self {
             Load::Opening(opening) => {
                 let Some(source) = opening.step()? else { return Ok(()) };
@@ -122,7 +122,7 @@ impl Load {
                 if description.fields.is_empty() && settings.mode == Mode::Seekable {
                     return Err(ReadError::Refused("there are no rows or columns in it".into()));
                 }
-                let sorting_bytes = if description.in_time_order { 0 } else { 24 * description.rows };
+                let sorting_bytes = arrival.bytes_per_row(description.in_time_order) * description.rows;
                 check_room(description.table_bytes() + sorting_bytes, room, settings)?;
                 let request =
                     ScanRequest { is_wanted: &|_| true, is_whole: true, keeps_timeless_rows: arrived_at.is_some() };
@@ -139,7 +139,10 @@ impl Load {
                     .filter(|_| description.timed)
                     .map(|wall| LiveClock::default().take_as_given(&mut table, wall));
                 let mut track = Track::of_file(recipe.input.clone(), Table::default());
-                track.replace(table, clocks);
+                match clocks {
+                    Some(_) => track.replace(table, clocks),
+                    None => track = arrival.track(track.input, table),
+                }
                 *self = done(recipe, track, std::mem::take(&mut **description), report, Whereabouts::InTrack);
                 if let Load::Done(done) = self {
                     done.1.spellings = spellings;

@@ -1,6 +1,7 @@
 //! The store, and the inputs whose rows it holds.
 
 mod answer;
+mod arrival;
 mod arriving;
 mod clock;
 mod feed;
@@ -17,6 +18,7 @@ mod widening;
 
 use std::collections::HashMap;
 
+pub use self::arrival::Arrival;
 pub use self::arriving::Growth;
 pub use self::clock::{LiveClock, WallTime};
 pub use self::feed::{FeedReading, FeedRules, OPENING_WAIT};

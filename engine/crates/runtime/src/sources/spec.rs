@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::arrival::Arrival;
 use super::clock::WallTime;
 use super::guess::{self, Company};
 use crate::settings::{Mode, Settings, Timeline};
@@ -25,12 +26,14 @@ pub struct SourceSpec {
     /// Such as the file's name.
     pub label: String,
     pub data: Data,
-    /// A source is read again only when its id, its options or this text change.
+    /// A source is read again only when its id, its options, its arrival or this text change.
     pub content: String,
     /// The session fills in what follows from the program and from its own settings.
     pub options: Options,
     /// For a file whose rows are to play as they come, like a feed's, and not in time order: the time of day.
     pub arrived_at: Option<WallTime>,
+    /// Of a file or a table that has no `arrived_at`.
+    pub arrival: Arrival,
 }
 
 #[derive(Clone)]
@@ -61,6 +64,7 @@ impl SourceSpec {
             content: String::new(),
             options,
             arrived_at: None,
+            arrival: Arrival::ByTime,
         }
     }
 }
@@ -152,8 +156,9 @@ impl Recipe {
     }
 
     fn has_same_data(&self, other: &Recipe) -> bool {
-        let same =
-            |(a, b): (&SourceSpec, &SourceSpec)| (a.id, &a.content, &a.options) == (b.id, &b.content, &b.options);
+        let same = |(a, b): (&SourceSpec, &SourceSpec)| {
+            (a.id, &a.content, &a.options, a.arrival) == (b.id, &b.content, &b.options, b.arrival)
+        };
         self.sources.len() == other.sources.len()
             && self.sources.iter().zip(&other.sources).all(same)
             && self.options.time == other.options.time
