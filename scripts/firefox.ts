@@ -1,17 +1,16 @@
-// Tries the main path of dist/ in the machine's own Firefox. Playwright needs a build of its own, so this uses Puppeteer.
+// Tries the main path of dist/ in the machine's own Firefox.
 
 import { expect } from '@playwright/test';
-import { execSync } from 'node:child_process';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { launch, type Page } from 'puppeteer-core';
+import type { Page } from 'puppeteer-core';
 import { CLICKS, FINAL_BOARD } from '../e2e/support/clicks';
+import { launchFirefox } from '../e2e/support/firefox';
 import { serveSite } from './site';
 
-const executablePath = process.env.FIREFOX ?? execSync('command -v firefox-esr', { encoding: 'utf8' }).trim();
 const site = await serveSite('/');
-const browser = await launch({ browser: 'firefox', executablePath, defaultViewport: { width: 1440, height: 900 } });
+const browser = await launchFirefox();
 const errors: string[] = [];
 
 async function open(address: string): Promise<Page> {

@@ -112,6 +112,7 @@ need_packages() {
   local name missing=()
   for name in "$@"; do
     if [ "$name" = chromium ] && [ -n "${CHROMIUM:-}" ]; then continue; fi
+    if [ "$name" = firefox-esr ] && [ -n "${FIREFOX:-}" ]; then continue; fi
     PATH=$PATH:/usr/sbin type -P "$name" >/dev/null || missing+=("$name")
   done
   [ ${#missing[@]} -eq 0 ] || install_packages "${missing[@]}"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the npm package into target/pkg. `./dev build` calls it, with the tools on PATH.
+# Builds the npm package into target/pkg. `./dev build` calls it, with the tools on PATH and the site in dist/.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 work=target/pkg-work
@@ -20,5 +20,9 @@ scripts/build-decoders.sh "$work/decoders"
 npx esbuild "$work"/decoders/*.wasm --format=esm --target=es2022 --log-level=warning --loader:.wasm=binary --outdir="$out"
 npx tsc -p engine/npm --outDir "$work/types"
 cp "$work"/types/{index,types}.d.ts engine/npm/package.json LICENSE-* "$out"
+
+# The element is made of the site's own code.
+npx tsx scripts/bundle.ts "$out/board.js"
+cp app/page/web/packed/element-types.ts "$out/board.d.ts"
 # The package has no other page of the manual to link to.
 sed -E 's/\[([^]]+)\]\([a-z-]+\.md[^)]*\)/\1/g' docs/api.md >"$out/README.md"

@@ -53,6 +53,7 @@ extern "C" {
         name: &str,
         on_progress: JsValue,
         signal: &web_sys::AbortSignal,
+        stays_on_origin: bool,
     ) -> Result<JsValue, JsValue>;
 
     #[wasm_bindgen(catch, js_name = copyOf)]
@@ -73,6 +74,17 @@ extern "C" {
     #[wasm_bindgen(catch, js_name = whenEnded)]
     pub async fn when_ended(name: &str) -> Result<(), JsValue>;
 
+    /// `site`, `file` or `element`.
+    pub fn role() -> String;
+    #[wasm_bindgen(catch, js_name = toHtml)]
+    pub async fn to_html(bundle: JsValue) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = carriedWorkspace)]
+    pub async fn carried_workspace() -> Result<JsValue, JsValue>;
+
+    #[wasm_bindgen(catch, js_name = tracePicture)]
+    pub async fn trace_picture(stage: &HtmlElement) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = startVideo)]
+    pub async fn start_video(stage: &HtmlElement, seconds: u32, moments: usize) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(catch, js_name = toPng)]
     pub async fn to_png(svg: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(catch, js_name = copyText)]
@@ -101,6 +113,14 @@ extern "C" {
     pub fn select(editor: &Editor, from: u32, to: u32);
     #[wasm_bindgen(method)]
     pub fn destroy(editor: &Editor);
+
+    pub type Video;
+    #[wasm_bindgen(method, catch, js_name = addMoment)]
+    pub async fn add_moment(video: &Video) -> Result<(), JsValue>;
+    #[wasm_bindgen(method, catch)]
+    pub async fn finish(video: &Video) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method)]
+    pub fn close(video: &Video);
 }
 
 pub fn to_js(value: &impl Serialize) -> JsValue {

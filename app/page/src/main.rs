@@ -1,7 +1,9 @@
 //! Podium's dashboard. It holds what a person chose and draws what the worker answers; it has no query logic.
 
+mod embed;
 mod host;
 mod panels;
+mod send;
 mod shell;
 mod state;
 mod storage;
@@ -18,8 +20,10 @@ use crate::state::App;
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| leptos::logging::error!("{panic}")));
-    ui::follow_theme();
-    std::mem::forget(mount(document().body().expect("the page has a body")));
+    if host::role() != "element" {
+        ui::follow_theme();
+        std::mem::forget(mount(document().body().expect("the page has a body")));
+    }
 }
 
 /// A board on screen.
@@ -47,9 +51,6 @@ pub fn mount(parent: HtmlElement) -> Mounted {
 impl Mounted {
     /// Takes the board off the screen, and ends its worker, frames, feeds and timers.
     pub fn unmount(self) {
-        // An effect that is already due would otherwise run after its signals have gone.
-        self.owner.pause();
-        drop(self.view);
-        self.owner.cleanup();
+        ui::unmount(&self.owner, self.view);
     }
 }

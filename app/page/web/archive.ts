@@ -16,11 +16,13 @@ interface Header extends StoredRecord {
 
 function joined({ version, workspace, name, files }: Bundle): Blob {
   const sizes = [...files].map(([id, file]) => ({ id, bytes: file.size }));
-  const header: Header = { version, workspace, name, files: sizes };
+  // A file that goes along needs no address, and that may hold a key.
+  const sources = workspace.sources.map((it) => (files.has(it.id) ? { ...it, options: { ...it.options, fetched_from: undefined } } : it));
+  const header: Header = { version, workspace: { ...workspace, sources }, name, files: sizes };
   return new Blob([JSON.stringify(header), '\n', ...files.values()]);
 }
 
-function deflate(blob: Blob): Promise<Blob> {
+export function deflate(blob: Blob): Promise<Blob> {
   return new Response(blob.stream().pipeThrough(new CompressionStream('gzip'))).blob();
 }
 
@@ -85,8 +87,8 @@ async function packed(bundle: Bundle, characters: number): Promise<Blob | undefi
   return deflated && (deflated.size * 4) / 3 <= characters ? deflated : undefined;
 }
 
-/** Takes along as many files as fit, the smallest first, and names the rest. */
-export async function toLink(bundle: Bundle): Promise<[text: string, leftBehind: string[]]> {
+/** Takes along as many files as fit, the smallest first, and names the rest, each with its address if it has one. */
+export async function toLink(bundle: Bundle): Promise<[text: string, leftBehind: [string, string?][]]> {
   const files = [...bundle.files].sort(([, one], [, other]) => one.size - other.size);
   let [taken, link] = [0, await packed(withOnly(bundle, []), Infinity)];
   if (!link) throw new Error('It is too large for a link.');
@@ -100,7 +102,7 @@ export async function toLink(bundle: Bundle): Promise<[text: string, leftBehind:
   const { sources } = withOnly(bundle, files.slice(0, taken)).workspace;
   return [
     btoa(binary.join('')).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', ''),
-    sources.filter(({ origin }) => typeof origin === 'object' && 'Missing' in origin).map(({ label }) => label),
+    sources.filter(({ origin }) => typeof origin === 'object' && 'Missing' in origin).map(({ label, options }) => [label, options.fetched_from ?? undefined]),
   ];
 }
 

@@ -1,22 +1,7 @@
-// What the worker runs first. It starts the engine, and lets the page know of two ends that raise no event by themselves.
+// What the site's worker runs first.
+
+import { start } from './engine-start';
 
 declare function importScripts(address: string): void;
-declare function wasm_bindgen(options: { module_or_path: string }): Promise<unknown>;
 
-/** The browser takes the lock back when the worker ends, however that comes about. `whenEnded` waits for it. */
-function holdLock(): Promise<void> {
-  return new Promise((held, refused) => {
-    const forever = () => new Promise(() => held());
-    navigator.locks.request(self.name, forever).catch(refused);
-  });
-}
-
-async function start(): Promise<void> {
-  // Only a secure page with an origin has locks.
-  await holdLock().catch(() => undefined);
-  importScripts('./podium-worker.js');
-  await wasm_bindgen({ module_or_path: './podium-worker_bg.wasm' });
-}
-
-// A failed download only rejects a promise, which the page would never hear of.
-start().catch(reportError);
+start(() => importScripts('./podium-worker.js'));

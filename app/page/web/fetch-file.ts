@@ -5,11 +5,13 @@ import { badStatus, blocked, isWebPage, readAtMost, typeOf, unreachable } from '
 
 type OnProgress = (bytes: number, total?: number) => void;
 
-/** `name` is for a server that gives none. What it throws is for the user. */
-export async function fetchFile(address: string, name: string, onProgress: OnProgress, signal: AbortSignal): Promise<FileList> {
+/** `name` is for a server that gives none. With `staysOnOrigin`, no redirect leads to another. What it throws is for the user. */
+export async function fetchFile(address: string, name: string, onProgress: OnProgress, signal: AbortSignal, staysOnOrigin: boolean): Promise<FileList> {
   const refusal = blocked(address);
   if (refusal) throw new Error(refusal.reason);
-  const response = await fetch(address, { signal }).catch(async () => Promise.reject(new Error(await whyNoAnswer(address, signal))));
+  const response = await fetch(address, { signal, mode: staysOnOrigin ? 'same-origin' : 'cors' }).catch(async () => {
+    throw new Error(staysOnOrigin ? 'The address gave no answer, or leads to another site.' : await whyNoAnswer(address, signal));
+  });
   if (!response.ok) throw new Error(badStatus(response).reason + (response.status === 404 ? ' There is no file at this address.' : ''));
   if (typeOf(response) === 'text/event-stream') {
     void response.body?.cancel();

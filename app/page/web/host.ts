@@ -1,14 +1,20 @@
 // The browser plumbing that the page imports. src/host.rs declares these functions for Rust.
 
+import { fromFile } from './archive';
+import type { Bundle } from './bundle';
 import type { Editor } from './editor';
 import { FILE_BYTES } from './generated/stored';
+import { readPart, WORKSPACE } from './packed/parts';
+import type { Video } from './picture/video';
 
 export { fromFile, fromLink, isWorkspace, toFile, toLink } from './archive';
+export { role, startEngine } from './assets';
 export { postQueries } from './clickhouse';
 export { connect } from './feed';
 export { loadHistory, saveHistory } from './feed-store';
 export { Library } from './library';
 export { fetchFile } from './fetch-file';
+export { toPng } from './picture/raster';
 export { canSendHeader } from './request';
 export { slideRows } from './slide';
 
@@ -26,10 +32,6 @@ export async function copyOf(file: Blob): Promise<Blob> {
   });
 }
 
-export function startEngine(name: string): Worker {
-  return new Worker('podium-worker_loader.js', { name });
-}
-
 /** Of a worker that is ready, and so holds the lock of its name. Rejects in a page that has no locks. */
 export async function whenEnded(name: string): Promise<void> {
   await navigator.locks.request(name, () => undefined);
@@ -41,13 +43,21 @@ export function download(name: string, blob: Blob): void {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-export async function toPng(svg: string): Promise<Blob> {
-  const image = new Image();
-  image.src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
-  await image.decode();
-  const canvas = new OffscreenCanvas(image.width, image.height);
-  canvas.getContext('2d')?.drawImage(image, 0, 0);
-  return canvas.convertToBlob();
+export async function tracePicture(stage: HTMLElement): Promise<string> {
+  return (await import('./picture/index')).picture(stage);
+}
+
+export async function startVideo(stage: HTMLElement, seconds: number, moments: number): Promise<Video> {
+  return (await import('./picture/video')).Video.start(stage, seconds, moments);
+}
+
+export async function toHtml(bundle: Bundle): Promise<Blob> {
+  return (await import('./packed/html-file')).toHtml(bundle);
+}
+
+/** Of a page that is one HTML file. */
+export async function carriedWorkspace(): Promise<Bundle> {
+  return fromFile(await readPart(WORKSPACE));
 }
 
 export async function copyText(text: string): Promise<void> {

@@ -11,6 +11,7 @@
 extern crate podium_model;
 
 mod example;
+mod extract;
 mod feed;
 mod naming;
 mod program;
@@ -22,6 +23,7 @@ pub mod stored;
 mod workspace;
 
 pub use example::*;
+pub use extract::*;
 pub use feed::*;
 pub use naming::input_name;
 pub use podium_data::limits::PROGRAM_BYTES;
@@ -74,6 +76,8 @@ messages! {
         ResizeWindow(Millis),
         /// Answered by [`Reply::File`].
         Export(Export),
+        /// Answered by [`Reply::Extracts`]: of every feed and, with `is_lean`, of every file that can be cut.
+        Extract { is_lean: bool },
         Cursor(CursorCommand),
         /// While there is one, the board comes from ClickHouse.
         SetConnection(Option<Connection>),
@@ -130,6 +134,7 @@ messages! {
         File { name: String, media_type: String, text: String, of: Option<Choices> },
         /// What the user should know about the file just before it.
         FileNotice(String),
+        Extracts(Result<Vec<Extract>, String>),
         RemoteCall(RemoteCall),
         /// A request could not be met. The text is for the user.
         Refused(String),
@@ -144,6 +149,7 @@ messages! {
         pub board: Option<BoardView>,
         pub table: Option<TableView>,
         pub plan: bool,
+        pub holdings: bool,
         pub compare: Option<CompareView>,
         pub changes: bool,
         pub steps: bool,
@@ -172,6 +178,7 @@ messages! {
         /// Why `table` has no rows, if it is of a cursor that cannot give them all.
         pub table_failure: Option<String>,
         pub plan: Option<PlanPage>,
+        pub holdings: Vec<Holding>,
         pub remote: Option<RemoteStatus>,
         pub comparison: Option<Comparison>,
         pub hunt: Option<Hunt>,

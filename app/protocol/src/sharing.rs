@@ -29,6 +29,7 @@ impl Source {
             }
             feed.headers.iter_mut().map(|(_, value)| value).chain(&mut feed.subscription).for_each(String::clear);
         }
+        shared.options.fetched_from.take_if(|address| public_parts(address).1 != *address);
         shared
     }
 

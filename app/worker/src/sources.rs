@@ -47,19 +47,18 @@ pub fn spec(source: &Source, bytes: Option<Arc<dyn Bytes>>, opened_at: Millis) -
     }
 }
 
+fn type_named(name: &str) -> Option<Type> {
+    if let Some((precision, scale)) = name.strip_prefix("decimal(").and_then(|it| it.strip_suffix(')')?.split_once(','))
+    {
+        let (precision, scale) = (precision.parse().ok()?, scale.parse().ok()?);
+        return ((1..=38).contains(&precision) && scale <= precision).then_some(Type::Decimal { precision, scale });
+    }
+    let types = [Type::Text, Type::Int, Type::Float, Type::Bool, Type::Time, Type::Interval];
+    types.into_iter().find(|known| known.to_string() == name)
+}
+
 fn options(chosen: &ReadOptions, opened_at: Millis) -> Options {
-    let types = [
-        Type::Text,
-        Type::Int,
-        Type::Float,
-        Type::Decimal { precision: 18, scale: 2 },
-        Type::Bool,
-        Type::Time,
-        Type::Interval,
-    ];
-    let field = |(name, ty): &(String, String)| {
-        Some(Field::new(name, types.into_iter().find(|known| known.to_string() == *ty)?))
-    };
+    let field = |(name, ty): &(String, String)| Some(Field::new(name, type_named(ty)?));
     let order = chosen.day_first.map(|day_first| if day_first { "day-first" } else { "month-first" });
     Options {
         time: match &chosen.time {

@@ -67,14 +67,16 @@ pub fn BoardTable(
         };
         headings.get().others.into_iter().take(room.get().others).enumerate().map(other).collect_view()
     };
+    let app = use_app();
+    let glide = Memo::new(move |_| app.replay.glide_ms());
     let style = Memo::new(move |_| {
         let (Widths { rank, who, value, others }, board) = (widths.get().1, face.read());
         let others: String =
             others.iter().enumerate().map(|(index, width)| format!("--other-{index}:{width};")).collect();
-        let zero = board.zero;
+        let (zero, glide) = (board.zero, glide.get());
         let unsent = board.row_count.saturating_sub(first_row.get() + board.rows.len() as u32);
         format!(
-            "{others}--rank:{rank};--who:{who};--value:{value};--above:{};--below:{unsent};--zero:{zero:.3}",
+            "{others}--rank:{rank};--who:{who};--value:{value};--above:{};--below:{unsent};--zero:{zero:.3};--glide:{glide}ms",
             first_row.get()
         )
     });
@@ -83,7 +85,7 @@ pub fn BoardTable(
     let has_trend = Memo::new(move |_| room.get().has_trend);
     // A selector could tell these, but would be tried again whenever a row moves.
     let has_others = Memo::new(move |_| room.get().others > 0);
-    let (app, heading) = (use_app(), shown.part(|boards| boards.who.clone()));
+    let heading = shown.part(|boards| boards.who.clone());
     let picked = settled(move || {
         let dashboard = app.tiles.dashboard.read();
         let own = dashboard
@@ -127,7 +129,7 @@ pub fn BoardTable(
                 </p>
             })}
             <Show when=move || has_runners_up.get()>
-                <p class="cut-off">"cut-off"</p>
+                <p class="cut-off"><i />"cut-off"<i /></p>
                 <table class="runners-up" aria-label=move || format!("Runners-up{}", below())>
                     <tbody>{rows(table, |board| &board.runners_up)}</tbody>
                 </table>

@@ -137,7 +137,7 @@ impl Shown {
         })
     }
 
-    fn dress(self, boards: &Boards, board: &Board) -> Face {
+    pub fn dress(self, boards: &Boards, board: &Board) -> Face {
         let (look, format) = (self.look.read(), self.format());
         let (colour, caption) = (colour_column(boards, &look), &boards.caption);
         let highest = largest(board.rows.iter().map(|row| &row.value));

@@ -1,10 +1,11 @@
 //! All that can be done to a tile, as a list that a keyboard can reach.
 
 use leptos::prelude::*;
-use podium_protocol::{Export, GRID_COLUMNS, TALLEST_TILE, Tile, TileKind};
+use podium_protocol::{Export, GRID_COLUMNS, Subject, TALLEST_TILE, Tile, TileKind};
 
 use super::look::LookDialog;
 use super::shown::Shown;
+use crate::host;
 use crate::state::{App, use_app};
 use crate::ui::{Icon, Menu, MenuItem, focus_board_next};
 
@@ -17,11 +18,14 @@ pub fn TileMenu(shown: Shown) -> impl IntoView {
         let tile = dashboard.tile(shown.tile.get_untracked())?.clone();
         let (place, count) = (dashboard.place_of(tile.id)?, dashboard.tiles.len());
         let (id, lists_events) = (tile.id, tile.kind == TileKind::Rows && untrack(|| app.question_of(&tile)).is_some());
+        let is_ranking = tile.kind == TileKind::Ranking;
         let layout = shown.is_in_grid.then(|| layout_items(app, &tile, place, count));
         Some(view! {
             <MenuItem label="Title and look" action=move || is_styling.set(true) />
             <MenuItem label="Duplicate" action=move || app.duplicate_tile(&tile) />
             {(!lists_events).then(|| view! { <MenuItem label="Download as CSV" action=move || app.export(Export::Tile(id)) /> })}
+            {is_ranking.then(|| view! { <MenuItem label="Download as Markdown" action=move || save_markdown(app, shown) /> })}
+            <MenuItem label="Picture or video" action=move || app.stage(Some(id)) />
             {layout}
             {(count > 1).then(|| view! { <MenuItem label="Remove" action=move || { focus_board_next(); app.remove_tile(id) } /> })}
         })
@@ -29,6 +33,16 @@ pub fn TileMenu(shown: Shown) -> impl IntoView {
     view! {
         <Menu label="Tile" symbol=Icon::MORE icon_only=true>{items()}</Menu>
         <LookDialog shown open=is_styling />
+    }
+}
+
+fn save_markdown(app: App, shown: Shown) {
+    match untrack(|| app.staleness(Subject::Boards)) {
+        Some(staleness) => app.toasts.fail(staleness.refusal()),
+        None => {
+            let text = untrack(|| shown.markdown(&app.replay.playhead.read().label));
+            host::download(&app.file_name("md"), &host::text_blob(&text, "text/markdown"));
+        }
     }
 }
 

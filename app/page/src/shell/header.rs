@@ -8,6 +8,7 @@ use super::open_url::UrlDialog;
 use super::presenter::present;
 use super::scope::Scope;
 use crate::panels::FeedDialog;
+use crate::send::HtmlFileDialog;
 use crate::state::use_app;
 use crate::storage::{self, SaveStatus, ShareDialog, WorkspacesDialog};
 use crate::ui::{Icon, Menu, MenuItem, icon, is_dark, toggle_theme};
@@ -17,12 +18,13 @@ pub fn Header(scope: Scope, listing_keys: RwSignal<bool>, listing_workspaces: Rw
     let app = use_app();
     let (pasting, sharing) = (RwSignal::new(false), RwSignal::new(false));
     let (fetching, connecting) = (RwSignal::new(false), RwSignal::new(false));
+    let packing = RwSignal::new(false);
     let (picker, pick_files) = use_file_picker();
     let shelf = app.library.shelf;
     let name = Memo::new(move |_| shelf.read().name.clone());
     view! {
         <header class="header">
-            <h1><img src="icon.svg" alt="" width="22" height="22" /><span>"Podium"</span></h1>
+            <h1><i class="logo" /><span>"Podium"</span></h1>
             <button class="button quiet workspace-name" title="Your workspaces" aria-haspopup="dialog"
                 aria-label=move || format!("Workspaces: {}", name.get()) on:click=move |_| listing_workspaces.set(true)>
                 <span class="caption">{name}</span>{icon(Icon::EXPAND)}
@@ -43,7 +45,11 @@ pub fn Header(scope: Scope, listing_keys: RwSignal<bool>, listing_workspaces: Rw
             </div>
             <div class="header-group at-end">
                 <HeaderButton label="Share" symbol=Icon::SHARE action=move || sharing.set(true) />
-                <Menu label="Export" symbol=Icon::DOWNLOAD>{export_items()}</Menu>
+                <Menu label="Export" symbol=Icon::DOWNLOAD>
+                    <MenuItem label="One HTML file" detail="This page with its data. It opens offline" action=move || packing.set(true) />
+                    <MenuItem label="Picture or video" detail="PNG, SVG or the race as MP4" action=move || app.stage(None) />
+                    {export_items()}
+                </Menu>
                 <HeaderButton label="Present" symbol=Icon::PRESENT action=move || present(app, scope, true) />
                 <button class="button quiet square" aria-label="Dark theme" title="Dark theme"
                     aria-pressed=|| is_dark().to_string() on:click=|_| toggle_theme()>
@@ -66,6 +72,7 @@ pub fn Header(scope: Scope, listing_keys: RwSignal<bool>, listing_workspaces: Rw
         <UrlDialog open=fetching />
         <FeedDialog open=connecting />
         <ShareDialog open=sharing />
+        <HtmlFileDialog open=packing />
         <WorkspacesDialog open=listing_workspaces />
     }
 }

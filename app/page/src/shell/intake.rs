@@ -25,7 +25,15 @@ fn bring(app: App, files: Vec<LabelledBytes>) {
     app.bring(files.into_iter().map(|(label, blob)| app.sources.of_file(label, &blob)).collect());
 }
 
-pub(super) fn bring_files(app: App, list: Option<FileList>) {
+pub(super) fn bring_fetched(app: App, list: FileList, address: String) {
+    storage::take_files(app, Some(list), move |files| {
+        let mut sources = Vec::from_iter(files.into_iter().map(|(label, blob)| app.sources.of_file(label, &blob)));
+        sources.iter_mut().for_each(|source| source.options.fetched_from = Some(address.clone()));
+        app.bring(sources);
+    });
+}
+
+fn bring_files(app: App, list: Option<FileList>) {
     storage::take_files(app, list, move |files| bring(app, files));
 }
 

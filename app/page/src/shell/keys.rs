@@ -71,6 +71,7 @@ pub fn Keys(scope: Scope, listing: RwSignal<bool>) -> impl IntoView {
                 app.tiles.is_open.set(false);
             }
             app.frames.select_row(None);
+            app.is_staged.set(false);
             present(app, scope, false);
         }
         Action::ListKeys => listing.set(true),

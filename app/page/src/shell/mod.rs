@@ -13,6 +13,7 @@ use leptos::prelude::*;
 
 use self::scope::Scope;
 use crate::panels::{DataPanel, ProgramPanel, QuestionPanel, TransportBar};
+use crate::send::Studio;
 use crate::state::use_app;
 use crate::storage::{self, IncompleteAddresses, MissingFiles, SaveBanner, address};
 
@@ -28,6 +29,7 @@ pub fn Shell(is_whole_page: bool) -> impl IntoView {
     }
     let (listing_keys, listing_workspaces) = (RwSignal::new(false), RwSignal::new(false));
     let presenting = Memo::new(move |_| app.presenting.get());
+    let is_staged = Memo::new(move |_| app.is_staged.get());
     let playing = Memo::new(move |_| app.replay.playhead.read().playing);
     // Keys follow the focus, so a click anywhere in a board that is only part of the page must bring it there.
     let tabindex = (!is_whole_page).then_some(-1);
@@ -40,6 +42,7 @@ pub fn Shell(is_whole_page: bool) -> impl IntoView {
                 <MissingFiles />
                 {move || match presenting.get() {
                     true => view! { <presenter::Presenter scope /> }.into_any(),
+                    false if is_staged.get() => view! { <Studio /> }.into_any(),
                     false => view! { <tabs::Tabs /> }.into_any(),
                 }}
             </main>

@@ -1,4 +1,4 @@
-//! Opening a file by its address. Only the file is kept, since an address may hold a key.
+//! Opening a file by its address.
 
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
@@ -6,23 +6,15 @@ use podium_protocol::file_name_of;
 use wasm_bindgen::prelude::*;
 use web_sys::AbortController;
 
-use super::intake::bring_files;
+use super::intake::bring_fetched;
 use crate::host;
 use crate::state::use_app;
+use crate::storage::Download;
 use crate::ui::{Dialog, focus_board_next};
 
 #[component]
 pub fn UrlDialog(open: RwSignal<bool>) -> impl IntoView {
     view! { <Dialog title="Open a file by URL" open><UrlForm open /></Dialog> }
-}
-
-/// Dropping it, as closing the dialog does, cancels the download.
-struct Download(AbortController);
-
-impl Drop for Download {
-    fn drop(&mut self) {
-        self.0.abort();
-    }
 }
 
 #[component]
@@ -47,7 +39,7 @@ fn UrlForm(open: RwSignal<bool>) -> impl IntoView {
         });
         app.tasks.spawn(async move {
             let outcome =
-                host::fetch_file(&address, &file_name_of(&address), on_progress.into_js_value(), &signal).await;
+                host::fetch_file(&address, &file_name_of(&address), on_progress.into_js_value(), &signal, false).await;
             if signal.aborted() {
                 return;
             }
@@ -56,7 +48,7 @@ fn UrlForm(open: RwSignal<bool>) -> impl IntoView {
                 Ok(files) => {
                     focus_board_next();
                     open.set(false);
-                    bring_files(app, Some(files.unchecked_into()));
+                    bring_fetched(app, files.unchecked_into(), address);
                 }
                 Err(thrown) => failure.set(Some(host::message(thrown))),
             }

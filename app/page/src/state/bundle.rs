@@ -47,6 +47,32 @@ impl Bundle {
         Bundle { name: title, workspace, files: Map::new() }
     }
 
+    /// With no program, one is written for the data.
+    pub fn of_sources(app: App, name: &str, sources: Vec<Source>, program: String) -> Self {
+        let files = app.sources.files_of(&sources);
+        let (zone, speed) = (app.replay.zone.get_untracked(), Speed::default());
+        let (tab, place, cursor, imports, dashboard) = Default::default();
+        let view = Settings { board: None, zone, speed, tab, place, cursor };
+        let workspace = Workspace { program, imports, question: None, dashboard, sources, view };
+        Bundle { name: name.into(), workspace, files }
+    }
+
+    /// Each takes the place of its sources.
+    pub fn with_extracts(mut self, app: App, extracts: Vec<Extract>) -> Self {
+        let listed = &mut self.workspace.sources;
+        for Extract { sources, name, text, options } in extracts {
+            let Some(first) = listed.iter_mut().find(|it| sources.first() == Some(&it.id)) else { continue };
+            *first = Source { label: name, origin: Origin::File, options, ..first.clone() };
+            self.files.set(&first.id.into(), &host::text_blob(&text, "text/plain"));
+            listed.retain(|it| !sources[1..].contains(&it.id));
+            sources[1..].iter().for_each(|&id| _ = self.files.delete(&id.into()));
+        }
+        // A feed that has had no event has nothing to give but its address.
+        listed.retain(|source| !matches!(source.origin, Origin::Feed(_)));
+        self.workspace.view.place.playing &= !app.replay.playhead.read().live;
+        self
+    }
+
     /// Makes this the workspace on screen, and sends all of it to the worker.
     pub fn open(self, app: App) {
         let Workspace { program, imports, question, dashboard, sources, view } = self.workspace;

@@ -5,6 +5,7 @@ use podium_protocol::{Export, Request, Staleness, Subject};
 
 use super::App;
 use super::worker::Health;
+use crate::ui::next_frame;
 
 impl App {
     /// Why the results on screen are not current, if they are not. It changes with every frame, so use a `Memo`.
@@ -16,6 +17,39 @@ impl App {
             (Health::Well, None) => Some(Staleness::Reading),
             (Health::Well, Some(provenance)) => provenance.staleness(subject, self.worker.chosen.get()),
         }
+    }
+
+    /// Waits until the boards on screen are current and have their lines over time, or says why they will not be.
+    pub async fn drawn(self) -> Result<(), String> {
+        let is_drawn = || match self.staleness(Subject::Boards) {
+            Some(staleness) if !staleness.is_passing() && staleness != Staleness::EngineSilent => {
+                Err(staleness.reason())
+            }
+            Some(_) => Ok(false),
+            None if !self.frames.snapshot.read().has_results() => Err("There is no board.".to_owned()),
+            // A feed's lines are never complete.
+            None => Ok(self.replay.charts.read().complete || self.sources.feeds.are_any()),
+        };
+        // A board measures its room in one frame, and fits itself to that in the next.
+        let mut frames_drawn = 0;
+        while frames_drawn < 2 {
+            next_frame().await;
+            frames_drawn = if untrack(is_drawn)? { frames_drawn + 1 } else { 0 };
+        }
+        Ok(())
+    }
+
+    /// After the workspace, less the `.csv` of its data: mail programs distrust a name with two extensions.
+    pub fn file_name(self, extension: &str) -> String {
+        let name = self.library.shelf.read_untracked().name.clone();
+        let mut stem = name.as_str();
+        while let Some((start, _)) = stem
+            .rsplit_once('.')
+            .filter(|(start, end)| !start.is_empty() && end.bytes().all(|it| it.is_ascii_lowercase()))
+        {
+            stem = start;
+        }
+        format!("{stem}.{extension}")
     }
 
     /// The worker makes the file once it has caught up, or says why it will not.

@@ -82,9 +82,13 @@ impl Feeds {
 
     /// The listed feeds that have a server, and do not hear it.
     pub fn idle(&self) -> Vec<SourceId> {
-        let has_server = |id: &SourceId| self.settings(*id).is_some_and(|feed| feed.kind != FeedKind::Typed);
+        let has_server = |id: &SourceId| self.settings(*id).is_some_and(|feed| !feed.address.is_empty());
         let listed: Vec<SourceId> = self.sources.read().iter().map(|source| source.id).collect();
         listed.into_iter().filter(has_server).filter(|&id| !matches!(self.state(id), LinkState::Connected(_))).collect()
+    }
+
+    pub fn are_any(&self) -> bool {
+        self.sources.read().iter().any(|source| matches!(source.origin, Origin::Feed(_)))
     }
 
     fn set_state(&self, id: SourceId, state: LinkState) {
@@ -144,7 +148,7 @@ impl Feeds {
         )
     }
 
-    fn receive(&self, id: SourceId, messages: Vec<FeedMessage>) {
+    pub fn receive(&self, id: SourceId, messages: Vec<FeedMessage>) {
         // A closed connection still hands over what it had queued, and by then the board may be gone.
         if self.links.is_disposed() {
             return;

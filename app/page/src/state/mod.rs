@@ -23,7 +23,7 @@ mod toasts;
 mod worker;
 
 use leptos::prelude::*;
-use podium_protocol::{CursorPlace, Example, Tab};
+use podium_protocol::{CursorPlace, Example, Extract, Tab};
 
 pub use self::bundle::Bundle;
 use self::colours::Colours;
@@ -64,6 +64,10 @@ pub struct App {
     pub tab: RwSignal<Tab>,
     pub cursor: RwSignal<CursorPlace>,
     pub presenting: RwSignal<bool>,
+    /// Whether the boards stand on the stage, to become a picture or a video.
+    pub is_staged: RwSignal<bool>,
+    /// The answer to the last request for them, until someone takes it.
+    pub extracts: RwSignal<Option<Result<Vec<Extract>, String>>>,
     /// Fires when a whole workspace replaces the one on screen.
     pub opened: Trigger,
     /// The handler of the panel that gets each key before the shortcuts do.
@@ -99,6 +103,8 @@ impl App {
             tab: RwSignal::default(),
             cursor: RwSignal::default(),
             presenting: RwSignal::default(),
+            is_staged: RwSignal::default(),
+            extracts: RwSignal::default(),
             opened: Trigger::new(),
             panel_keys: StoredValue::default(),
             panel_intake: StoredValue::default(),

@@ -9,6 +9,7 @@ use super::worker::Worker;
 
 /// How long a loop rests on its last board.
 const REST_MS: u32 = 2000;
+const RESTING_GLIDE_MS: u32 = 250;
 
 #[derive(Clone, Copy)]
 pub struct Replay {
@@ -84,6 +85,20 @@ impl Replay {
             speeds.insert(speeds.partition_point(|speed| pace(speed) < pace(&present)), present);
         }
         speeds
+    }
+
+    /// How long a bar takes to reach its new length. While playing, that is until the next date, if rows have dates.
+    /// Otherwise it gets a new length every frame anyway.
+    pub fn glide_ms(&self) -> u32 {
+        match (self.playhead.read().playing, self.speed.get(), &self.timeline.read().dates[..]) {
+            (false, ..) => RESTING_GLIDE_MS,
+            (true, Speed::Times(times), dates @ [first, .., last]) => {
+                Some(((last - first) / (dates.len() - 1) as f64 / times).min(1000.0) as u32)
+                    .filter(|&ms| ms >= 50)
+                    .unwrap_or(0)
+            }
+            _ => 0,
+        }
     }
 
     pub fn set_zone(&self, zone: String) {

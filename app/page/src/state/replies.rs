@@ -20,6 +20,7 @@ pub(super) fn handle(app: App, event: Event) {
         Event::Died => {
             app.frames.forget_request();
             app.program.forget_requests();
+            app.extracts.set(Some(Err("The engine stopped.".into())));
             app.sources.feeds.note_new_worker();
         }
         Event::Replaced { pressed } => {
@@ -66,6 +67,7 @@ fn receive(app: App, Answer { revision, reply }: Answer) {
             }
         }
         Reply::FileNotice(notice) => app.toasts.fail(notice),
+        Reply::Extracts(extracts) => app.extracts.set(Some(extracts)),
         Reply::RemoteCall(call) => app.remote.post(call),
         Reply::Refused(reason) => {
             app.program.receive_written(revision, None);

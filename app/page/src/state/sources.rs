@@ -76,7 +76,7 @@ impl Sources {
         self.list.read().iter().any(|source| matches!(source.origin, Origin::Missing(_)) || halted.contains(&source.id))
     }
 
-    pub(super) fn size(&self, id: SourceId) -> Option<u64> {
+    pub fn size(&self, id: SourceId) -> Option<u64> {
         self.files.read_value().get(&id.into()).dyn_ref::<Blob>().map(|file| file.size() as u64)
     }
 
@@ -109,8 +109,12 @@ impl Sources {
 
     /// The bytes of the listed sources, by id.
     pub(super) fn files(&self) -> Map {
+        self.files_of(&self.list.read_untracked())
+    }
+
+    pub(super) fn files_of(&self, sources: &[Source]) -> Map {
         let listed = Map::new();
-        for source in self.list.read_untracked().iter() {
+        for source in sources {
             let file = self.files.read_value().get(&source.id.into());
             if !file.is_undefined() {
                 listed.set(&source.id.into(), &file);

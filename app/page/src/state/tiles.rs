@@ -72,6 +72,14 @@ impl App {
         self.tiles.are_several() && is_spread && !self.worker.chosen.read().is_from_server()
     }
 
+    /// For a picture or a video of one tile, or of all.
+    pub fn stage(self, tile: Option<TileId>) {
+        tile.into_iter().for_each(|id| self.tiles.choose(id));
+        self.tiles.is_open.set(tile.is_some());
+        self.frames.select_row(None);
+        self.is_staged.set(true);
+    }
+
     /// Its own, or the one that wrote the program whose board it shows.
     pub fn question_of(self, tile: &Tile) -> Option<Question> {
         tile.question.clone().or_else(|| self.program.question.get().filter(|_| tile.is_programs_board()))

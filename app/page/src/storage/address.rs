@@ -5,6 +5,7 @@ use leptos::prelude::{location, window};
 use wasm_bindgen::JsValue;
 
 const FRAGMENT: &str = "#w=";
+const DATA_FRAGMENT: &str = "#data=";
 const PRESENTER_QUERY: &str = "?present";
 
 fn path(presenting: bool) -> String {
@@ -27,6 +28,13 @@ pub fn set_presenting(on: bool) {
 
 pub(super) fn packed_workspace() -> Option<String> {
     location().hash().ok()?.strip_prefix(FRAGMENT).map(str::to_owned)
+}
+
+/// The file that a link written by hand names, in full. It may be escaped or not.
+pub(super) fn data() -> Option<String> {
+    let given = location().hash().ok()?.strip_prefix(DATA_FRAGMENT)?.to_owned();
+    let given = if given.contains('/') { given } else { js_sys::decode_uri_component(&given).ok()?.into() };
+    Some(web_sys::Url::new_with_base(&given, &location().href().ok()?).ok()?.href())
 }
 
 pub(super) fn remove_workspace() {

@@ -22,7 +22,7 @@ pub fn save_to_file(app: App) {
 }
 
 pub(super) fn has_secrets(app: App) -> bool {
-    app.sources.list.read_untracked().iter().any(|source| source.without_secrets() != *source)
+    app.sources.list.read_untracked().iter().any(|source| source.without_secrets().origin != source.origin)
 }
 
 pub(super) fn download(app: App, bundle: &Bundle) {

@@ -4,6 +4,7 @@ use leptos::html::Input;
 use leptos::prelude::*;
 use podium_protocol::{Origin, Source};
 
+use super::fetching::FetchOffer;
 use super::file::take_files;
 use crate::state::use_app;
 use crate::ui::size;
@@ -29,13 +30,14 @@ pub fn MissingFiles() -> impl IntoView {
 fn row(gap: Source) -> impl IntoView {
     let app = use_app();
     let picker = NodeRef::<Input>::new();
+    let address = gap.options.fetched_from.clone();
     let bytes = if let Origin::Missing(bytes) = gap.origin { bytes } else { None };
     let fill = move |files: Vec<(String, web_sys::Blob)>| {
         let pairs = files.into_iter().map(|(label, blob)| (gap.id, app.sources.of_file(label, &blob).id));
         app.fill_gaps(&pairs.collect::<Vec<_>>());
     };
     view! {
-        <li class="row">
+        <li class="stack"><div class="row">
             <p class="grow"><strong>{gap.label.clone()}</strong>" "<span class="muted">{bytes.map(size)}</span></p>
             <button class="button primary" aria-label=format!("Open {}", gap.label)
                 on:click=move |_| picker.get_untracked().into_iter().for_each(|input| input.click())>"Open"</button>
@@ -43,6 +45,8 @@ fn row(gap: Source) -> impl IntoView {
                 take_files(app, event.target().files(), fill);
                 event.target().set_value("");
             } />
+            </div>
+            {address.map(|address| view! { <FetchOffer gap=gap.clone() address /> })}
         </li>
     }
 }

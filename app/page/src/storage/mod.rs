@@ -1,6 +1,7 @@
 //! Saving and sharing workspaces: in the browser's store, in a file and in a link.
 
 pub mod address;
+mod fetching;
 mod file;
 mod incomplete;
 mod list;
@@ -9,6 +10,7 @@ mod share;
 mod start;
 mod status;
 
+pub use fetching::Download;
 pub use file::{save_to_file, take_files};
 pub use incomplete::IncompleteAddresses;
 pub use list::WorkspacesDialog;

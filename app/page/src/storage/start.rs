@@ -1,7 +1,7 @@
 //! The workspace that a board starts with.
 
 use leptos::prelude::*;
-use podium_protocol::{Beginning, SaveState, WorkspaceId};
+use podium_protocol::{Beginning, Origin, SaveState, WorkspaceId, file_name_of};
 
 use super::address;
 use crate::host;
@@ -10,6 +10,9 @@ use crate::ui::on_window;
 
 /// Opens the link in the address, or else a saved workspace, or else the first example, and saves from then on.
 pub fn start_saved(app: App) {
+    if host::role() == "file" {
+        return start_carried(app);
+    }
     // Following a link to this same page changes only the fragment, and would not open it.
     on_window(leptos::ev::hashchange, |_| _ = location().reload());
     app.start_library(true);
@@ -18,6 +21,18 @@ pub fn start_saved(app: App) {
         Memo::new(move |_| !matches!(app.library.shelf.read().save, SaveState::Starting | SaveState::Link));
     Effect::new(move || _ = is_past_link.get().then(address::remove_workspace));
     when_ready(app, move || app.tasks.spawn(open_first_workspace(app)));
+}
+
+/// A page that is one file opens the workspace in it. All files share one store in some browsers, so it saves nothing.
+fn start_carried(app: App) {
+    app.start_library(false);
+    let open = move || async move {
+        match Bundle::from_js(host::carried_workspace().await) {
+            Ok(bundle) => app.open_beside(bundle, Beginning::Link),
+            Err(reason) => app.toasts.fail(format!("The workspace was not opened. {reason}")),
+        }
+    };
+    when_ready(app, move || app.tasks.spawn(open()));
 }
 
 /// Opens the first example, and leaves the address and the browser's store alone.
@@ -49,6 +64,11 @@ fn when_ready(app: App, action: impl Fn() + 'static) {
 }
 
 async fn open_first_workspace(app: App) {
+    if let Some(address) = address::data() {
+        let mut source = app.sources.of_file(file_name_of(&address), &host::text_blob("", ""));
+        (source.origin, source.options.fetched_from) = (Origin::Missing(None), Some(address));
+        return app.open_beside(Bundle::of_sources(app, "", vec![source], String::new()), Beginning::Link);
+    }
     if let Some(text) = address::packed_workspace() {
         match Bundle::from_js(host::from_link(&text).await) {
             Ok(bundle) => return app.open_beside(bundle.with_new_ids(), Beginning::Link),

@@ -4,6 +4,7 @@ mod controls;
 mod focus;
 mod icon;
 mod keyed;
+mod lifetime;
 mod overlays;
 mod plot;
 mod secrets;
@@ -19,6 +20,7 @@ pub use controls::{
 pub use focus::{focus_board_next, focus_in_board};
 pub use icon::{Icon, icon};
 pub use keyed::keyed_list;
+pub use lifetime::{next_frame, unmount};
 pub use overlays::{Dialog, Menu, MenuItem};
 pub use plot::{Line, Plot, RIGHT_PX, Scale, TOP_PX};
 pub use secrets::{headers_box, headers_in, headers_text, subscription_box};

@@ -14,6 +14,9 @@ pub fn Dialog(
     title: &'static str,
     open: RwSignal<bool>,
     #[prop(optional)] wide: bool,
+    /// A click beside it does not close it.
+    #[prop(optional)]
+    is_firm: bool,
     children: ChildrenFn,
 ) -> impl IntoView {
     move || {
@@ -22,7 +25,7 @@ pub fn Dialog(
             let node = NodeRef::<html::Dialog>::new();
             Effect::new(move || _ = node.get().map(|dialog| dialog.show_modal()));
             // A click beside it must not throw away what has been typed.
-            let has_input = RwSignal::new(false);
+            let has_input = RwSignal::new(is_firm);
             let closed_by = move || if has_input.get() { "closerequest" } else { "any" };
             let close = move || node.get_untracked().into_iter().for_each(|dialog| dialog.close());
             view! {

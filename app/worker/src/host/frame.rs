@@ -92,6 +92,7 @@ impl Host {
     /// Everything in a snapshot that is read from the flow, besides the boards.
     fn fill(&self, view: &View, snapshot: &mut Snapshot) {
         snapshot.plan = view.plan.then(|| self.session.run().map(diagram).unwrap_or_default());
+        snapshot.holdings = if view.holdings { self.holdings() } else { Vec::new() };
         let Some(run) = self.session.run() else { return };
         snapshot.table =
             view.table.as_ref().and_then(|table| results::table(run, table, (&self.chosen.zone, &self.dates)));

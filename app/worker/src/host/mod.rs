@@ -2,6 +2,7 @@
 
 #[cfg(feature = "cursors")]
 mod cursors;
+mod extracts;
 mod frame;
 mod pairing;
 mod provenance;

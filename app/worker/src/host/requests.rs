@@ -72,7 +72,7 @@ impl Host {
                 });
                 self.reply_written(written, "The window cannot be resized here. Mend or edit the program instead.");
             }
-            Request::Transport(_) | Request::Export(_) => self.waiting.push_back(request),
+            Request::Transport(_) | Request::Export(_) | Request::Extract { .. } => self.waiting.push_back(request),
             #[cfg(feature = "cursors")]
             Request::Cursor(command) => self.cursors.command(command),
             #[cfg(not(feature = "cursors"))]
@@ -147,7 +147,7 @@ impl Host {
             self.waiting.iter().rposition(|request| !needs_arrival(request)).filter(|_| self.playback.is_searching())
         {
             let later = self.waiting.split_off(last);
-            self.waiting.retain(|request| !needs_arrival(request) || matches!(request, Request::Export(_)));
+            self.waiting.retain(|request| !needs_arrival(request) || !matches!(request, Request::Transport(_)));
             self.waiting.extend(later);
         }
         let has_no_data = self.session.is_stale();
@@ -164,6 +164,7 @@ impl Host {
                 #[cfg(feature = "cursors")]
                 Request::Export(what) if self.export_cursor(&what) => {}
                 Request::Export(what) => self.export(what),
+                Request::Extract { is_lean } => self.send_extracts(is_lean),
                 _ => unreachable!("no other request waits"),
             }
         }

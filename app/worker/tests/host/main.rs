@@ -9,6 +9,7 @@ mod dashboard;
 mod data;
 mod derived;
 mod edits;
+mod extracts;
 mod feeds;
 mod filters;
 mod first_screens;

@@ -25,7 +25,7 @@ pub use compare::comparison;
 #[cfg(feature = "cursors")]
 pub use cursors::{CursorPanel, Exported, Finished, cursor_offer};
 pub use dashboard::{Arrangement, Asked, Tiles};
-pub use dates::PlainDates;
+pub use dates::{PlainDates, pinned};
 pub use diagram::diagram;
 pub use playback::Playback;
 #[cfg(feature = "clickhouse")]

@@ -1,5 +1,7 @@
 //! The replay laid out on a line: by time or, for untimed data, by row.
 
+use std::collections::BTreeSet;
+
 use jiff::ToSpan;
 use podium_data::Micros;
 use podium_data::calendar;
@@ -12,6 +14,7 @@ use crate::dates::PlainDates;
 use crate::show::{self, DAY, HOUR, MINUTE, SECOND};
 
 const DENSITY_BINS: usize = 240;
+const MOST_DATES: usize = 5000;
 const MOST_TICKS: Micros = 7;
 const TICK_STEPS: [Micros; 17] = [
     SECOND / 10,
@@ -135,9 +138,22 @@ impl Extent {
             end_label: self.label(end, zone),
             density,
             ticks,
+            dates: self.dates(store).unwrap_or_default(),
             speeds: useful.map(|&speed| Speed::Times(speed)).chain([Speed::Fastest]).collect(),
             resizable,
         }
+    }
+
+    fn dates(&self, store: &Store) -> Option<Vec<Point>> {
+        self.zone_of_dates?;
+        let mut dates = BTreeSet::new();
+        let times = store.tracks.iter().filter_map(|track| track.table().times.as_deref());
+        for run in times.flat_map(|times| times.chunk_by(|a, b| a == b)) {
+            if dates.insert(run[0]) && dates.len() > MOST_DATES {
+                return None;
+            }
+        }
+        Some(dates.into_iter().map(show::to_millis).collect())
     }
 
     /// A round speed that plays it all in about half a minute.

@@ -78,6 +78,8 @@ messages! {
         pub density: Vec<u32>,
         /// Places for an axis, each with its label.
         pub ticks: Vec<(Point, String)>,
+        /// Where events have plain dates, and not too many: each of those.
+        pub dates: Vec<Point>,
         /// The speeds worth offering for this data, slowest first.
         pub speeds: Vec<Speed>,
         /// Whether the board's window can be given another length.

@@ -29,7 +29,7 @@ pub fn Dashboard() -> impl IntoView {
             && (app.tiles.chosen.read().kind == TileKind::Ranking || app.worker.chosen.read().is_from_server())
     });
     let is_grid = Memo::new(move |_| app.shows_grid());
-    move || match (is_board.get(), is_grid.get(), app.presenting.get()) {
+    move || match (is_board.get(), is_grid.get(), app.presenting.get() || app.is_staged.get()) {
         (true, _, true) => view! { <Leaderboard is_fitted=true /> }.into_any(),
         (true, _, false) => view! { <Overview /> }.into_any(),
         (false, is_grid, _) => view! { <Grid is_grid /> }.into_any(),
