@@ -110,6 +110,14 @@ test('with only the columns that are read, every tile is the same, and the other
   await expect.poll(all).toEqual(before);
 });
 
+test('a file that could not be read is not listed, and so stays behind', async ({ page }) => {
+  await visit(page);
+  await drop(page, { 'clicks.csv': CLICKS, 'private.pdf': '%PDF-1.7\0\0\0sesame' });
+  await expectBoard(page, FINAL_BOARD);
+  await expect(page.getByRole('complementary')).toContainText('private.pdf');
+  expect(workspaceIn(await save(page))).not.toMatch(/sesame|private/);
+});
+
 test('a feed goes along as its events, without its address', async ({ page, server }) => {
   await visit(page);
   await button(page, 'Live feed').click();

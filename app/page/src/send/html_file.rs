@@ -1,7 +1,7 @@
 //! The page, the engine and the workspace as one HTML file, with a list of what it will hold.
 
 use leptos::prelude::*;
-use podium_protocol::{Extract, Holding, Origin, Request, Source, Subject};
+use podium_protocol::{Extract, Holding, Origin, Request, Source, SourceId, Subject};
 use wasm_bindgen::JsCast;
 
 use crate::host;
@@ -31,8 +31,9 @@ fn Form(open: RwSignal<bool>) -> impl IntoView {
         let Some(extracts) = app.extracts.write_untracked().take().filter(|_| is_packing.get_untracked()) else {
             return;
         };
+        let listed = holdings.get_untracked().into_iter().flat_map(|holding| holding.sources).collect();
         app.tasks.spawn(async move {
-            let outcome = pack(app, extracts).await;
+            let outcome = pack(app, listed, extracts).await;
             // The dialog has been closed meanwhile.
             if is_packing.try_set(false).is_some() {
                 return;
@@ -96,8 +97,12 @@ fn described(app: App, holding: Holding, is_lean: bool) -> impl IntoView {
     }
 }
 
-async fn pack(app: App, extracts: Result<Vec<Extract>, String>) -> Result<web_sys::Blob, String> {
+async fn pack(
+    app: App,
+    listed: Vec<SourceId>,
+    extracts: Result<Vec<Extract>, String>,
+) -> Result<web_sys::Blob, String> {
     let extracts = extracts?;
-    let bundle = untrack(|| Bundle::current(app).without_secrets().with_extracts(app, extracts).to_js());
+    let bundle = untrack(|| Bundle::current(app).without_secrets().with_only(app, &listed, extracts).to_js());
     Ok(host::to_html(bundle).await.map_err(host::message)?.unchecked_into())
 }

@@ -36,6 +36,7 @@ impl App {
 
     pub fn open_beside(self, bundle: Bundle, beginning: Beginning) {
         self.record();
+        self.is_staged.set(false);
         let name = bundle.name.clone();
         self.tiles.start_over(Dashboard::default());
         bundle.open(self);

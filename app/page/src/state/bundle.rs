@@ -57,20 +57,23 @@ impl Bundle {
         Bundle { name: name.into(), workspace, files }
     }
 
-    /// Each takes the place of its sources.
-    pub fn with_extracts(mut self, app: App, extracts: Vec<Extract>) -> Self {
+    /// With no source but those that the person was shown, and each extract in the place of its own.
+    pub fn with_only(mut self, app: App, shown: &[SourceId], extracts: Vec<Extract>) -> Self {
         let listed = &mut self.workspace.sources;
         for Extract { sources, name, text, options } in extracts {
             let Some(first) = listed.iter_mut().find(|it| sources.first() == Some(&it.id)) else { continue };
             *first = Source { label: name, origin: Origin::File, options, ..first.clone() };
             self.files.set(&first.id.into(), &host::text_blob(&text, "text/plain"));
             listed.retain(|it| !sources[1..].contains(&it.id));
-            sources[1..].iter().for_each(|&id| _ = self.files.delete(&id.into()));
         }
         // A feed that has had no event has nothing to give but its address.
-        listed.retain(|source| !matches!(source.origin, Origin::Feed(_)));
+        listed.retain(|source| shown.contains(&source.id) && !matches!(source.origin, Origin::Feed(_)));
+        let files = Map::new();
+        for id in listed.iter().map(|source| JsValue::from(source.id)).filter(|id| self.files.has(id)) {
+            files.set(&id, &self.files.get(&id));
+        }
         self.workspace.view.place.playing &= !app.replay.playhead.read().live;
-        self
+        Bundle { files, ..self }
     }
 
     /// Makes this the workspace on screen, and sends all of it to the worker.
