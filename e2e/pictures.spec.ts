@@ -116,5 +116,5 @@ test('between two moments a bar glides, and its number does not', () => {
     const shapes = [{ kind: 'box', isBar: true, ...place }, { kind: 'words', text, ...place }] as Shape[];
     return { width: 100, height: 100, background: '', title: '', shapes, rows: new Map([['ash', place]]) };
   };
-  expect(glide(scene(40, 20, '2'), scene(0, 60, '6'), 0.5).shapes.slice(1)).toMatchObject([{ y: 20, width: 40 }, { y: 20, text: '6' }]);
+  expect(glide(scene(40, 20, '2'), scene(0, 60, '6'), 0.25).shapes.slice(1)).toMatchObject([{ y: 20, width: 30 }, { y: 20, text: '6' }]);
 });

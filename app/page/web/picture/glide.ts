@@ -2,13 +2,17 @@
 
 import type { Box, Scene, Shape } from './scene';
 
+/** Rows then stand in their order for a while, even in a race that changes it at every moment. */
+const ROWS_ARRIVE_AT = 0.5;
+
 function isBar(shape: Shape): shape is Box {
   return shape.kind === 'box' && shape.isBar;
 }
 
 /** `part` runs from 0 at `from` to 1 at `to`. */
 export function glide(from: Scene, to: Scene, part: number): Scene {
-  const eased = part * part * (3 - 2 * part);
+  const travelled = Math.min(part / ROWS_ARRIVE_AT, 1);
+  const eased = travelled * travelled * (3 - 2 * travelled);
   const bars = new Map(from.shapes.filter(isBar).map((bar) => [bar.row, bar]));
   const between = (start: number, end: number) => start + (end - start) * part;
   const rows = [...to.rows].map(([row, area]) => {
