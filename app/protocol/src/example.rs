@@ -1,6 +1,6 @@
 //! The catalogue of examples. The page opens one as it would a saved workspace.
 
-use crate::{Dashboard, Question, Source, Speed, Tab};
+use crate::{Dashboard, Note, Question, Source, Speed, Tab};
 
 messages! {
     pub struct Example {
@@ -18,5 +18,9 @@ messages! {
         /// Where to start playing, if not at the start.
         pub start: Option<crate::Point>,
         pub tab: Tab,
+        /// With any, it is a lesson, and opens at the first.
+        pub notes: Vec<Note>,
+        /// The zone in which its notes tell the time.
+        pub zone: Option<String>,
     }
 }

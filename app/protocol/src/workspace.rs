@@ -1,7 +1,10 @@
 //! All that a person chose, as one value. It cannot be serialised: [`stored`](crate::stored) has the types for that.
 
+mod notes;
+
 use podium_model::{Dashboard, Position, Question, Speed};
 
+pub use self::notes::*;
 use crate::Source;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -12,6 +15,7 @@ pub struct Workspace {
     pub question: Option<Question>,
     pub dashboard: Dashboard,
     pub sources: Vec<Source>,
+    pub notes: Vec<Note>,
     pub view: Settings,
 }
 
@@ -25,15 +29,6 @@ pub struct Settings {
     pub cursor: CursorPlace,
 }
 
-/// Where Merge & join stands.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct CursorPlace {
-    /// `None` for the last cursor.
-    pub output: Option<String>,
-    /// `None` until it has been shown.
-    pub fetched: Option<u64>,
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Place {
     pub position: Position,
@@ -41,6 +36,15 @@ pub struct Place {
 }
 
 messages! {
+    /// Where Merge & join stands.
+    #[derive(Default)]
+    pub struct CursorPlace {
+        /// `None` for the last cursor.
+        pub output: Option<String>,
+        /// `None` until it has been shown.
+        pub fetched: Option<u64>,
+    }
+
     /// A view of the result. Its label is the page's business, and its stored name the format's.
     #[derive(Copy, Default)]
     pub enum Tab {

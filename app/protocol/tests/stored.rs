@@ -29,6 +29,7 @@ fn plain() -> Workspace {
         question: Some(question),
         dashboard: Dashboard::default(),
         sources: vec![Source { id: 7, input: "events".into(), label: "a.csv".into(), origin: Origin::File, options }],
+        notes: Vec::new(),
         view: Settings {
             board: None,
             zone: "UTC".into(),
@@ -313,4 +314,28 @@ fn a_dashboard_with_every_kind_of_tile_and_format() {
             it.dashboard = Dashboard { tiles, chips, range: Some(60_000.0) };
         });
     }
+}
+
+#[test]
+fn notes_with_and_without_a_question() {
+    let text = r#""notes":[
+        {"moment":{"position":{"events":3,"clock":60000},"tab":"Compare"},"text":"<b>Look</b>"},
+        {"moment":{"position":{"events":0,"clock":null},"tab":"Merge & join","cursor":{"output":"c","fetched":2}},"text":"","has_captions":true,
+         "prediction":{"question":"Next?","answer":"This.","moment":{"position":{"events":4,"clock":null},"tab":"Plan"}}}
+    ],"view""#;
+    round_trip_from(2, r#""view""#, text, |it| {
+        let at = |events, clock, tab| Moment { position: Position { events, clock }, tab, ..Moment::default() };
+        let cursor = CursorPlace { output: Some("c".into()), fetched: Some(2) };
+        let prediction =
+            Prediction { question: "Next?".into(), answer: "This.".into(), moment: at(4, None, Tab::Plan) };
+        it.notes = vec![
+            Note { moment: at(3, Some(60_000.0), Tab::Compare), text: "<b>Look</b>".into(), has_captions: false, prediction: None },
+            Note {
+                moment: Moment { cursor, ..at(0, None, Tab::Cursors) },
+                text: "".into(),
+                has_captions: true, prediction: Some(prediction),
+            },
+        ];
+    });
+    assert!(!written(plain()).contains("notes"));
 }

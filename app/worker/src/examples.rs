@@ -1,4 +1,4 @@
-//! The catalogue of `examples/`. To add one, add its files to [`FILES`] and an entry to [`catalogue`].
+//! The catalogue of `examples/`. To add one, add its files to [`FILES`] and an entry to [`examples`].
 
 use podium_boards::show::{self, HOUR};
 use podium_protocol::*;
@@ -6,8 +6,11 @@ use podium_protocol::*;
 use crate::generator;
 
 macro_rules! files {
-    ($($name:literal,)*) => { &[$(($name, include_str!(concat!("../../../examples/", $name)))),*] };
+    ($($name:literal,)*) => { &[$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/", $name)))),*] };
 }
+
+// After the macro, which it uses.
+mod lessons;
 
 /// Stored workspaces refer to the data files by these names, so a data file is never renamed or removed.
 const FILES: &[(&str, &str)] = files![
@@ -42,11 +45,15 @@ const POSTINGS_FULL_WINDOW: Point = 1_706_745_600_000.0;
 const ORDERS_FULL_WINDOW: Point = 1_740_999_600_000.0;
 
 pub fn file(name: &str) -> Option<&'static str> {
-    FILES.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
+    FILES.iter().chain(lessons::FILES).find(|(known, _)| *known == name).map(|(_, text)| *text)
 }
 
 /// The first is the one that a new visitor sees.
 pub fn catalogue() -> Vec<Example> {
+    examples().into_iter().chain(lessons::all()).collect()
+}
+
+fn examples() -> Vec<Example> {
     vec![
         top_users(),
         shop(),
@@ -193,6 +200,8 @@ fn example(program: &str, title: &str, summary: &str, sources: Vec<Source>) -> E
         speed: Speed::default(),
         start: None,
         tab: Tab::Leaderboard,
+        notes: Vec::new(),
+        zone: None,
     }
 }
 

@@ -1,8 +1,9 @@
 //! The bar at the top: where data comes from on the left, where results go on the right.
 
 use leptos::prelude::*;
-use podium_protocol::{Example, Export};
+use podium_protocol::Export;
 
+use super::examples::ExamplesMenu;
 use super::intake::{PasteDialog, use_file_picker};
 use super::open_url::UrlDialog;
 use super::presenter::present;
@@ -30,7 +31,7 @@ pub fn Header(scope: Scope, listing_keys: RwSignal<bool>, listing_workspaces: Rw
                 <span class="caption">{name}</span>{icon(Icon::EXPAND)}
             </button>
             <div class="header-group">
-                <Menu label="Examples" symbol=Icon::EXAMPLES>{example_items()}</Menu>
+                <ExamplesMenu />
                 <HeaderButton label="Paste" symbol=Icon::PASTE action=move || pasting.set(true) />
                 <HeaderButton label="Open file" symbol=Icon::OPEN action=pick_files />
                 <span class="by-url"><HeaderButton label="URL" symbol=Icon::GLOBE action=move || fetching.set(true) /></span>
@@ -59,6 +60,7 @@ pub fn Header(scope: Scope, listing_keys: RwSignal<bool>, listing_workspaces: Rw
                     <MenuItem label="All workspaces" detail="Open, rename or delete one" action=move || listing_workspaces.set(true) />
                     {shelf.read_untracked().can_undo.then(|| view! { <MenuItem label="Undo" action=move || app.undo() /> })}
                     {shelf.read_untracked().can_redo.then(|| view! { <MenuItem label="Redo" action=move || app.redo() /> })}
+                    <MenuItem label="Add a note" detail="Notes at moments make a lesson" action=move || app.draft_note() />
                     <MenuItem label="Save to a file" detail="The program, the data and the position" action=move || storage::save_to_file(app) />
                     <MenuItem label="Open a saved file" action=pick_files />
                     <MenuItem label="Open a file by URL" action=move || fetching.set(true) />
@@ -86,19 +88,6 @@ fn HeaderButton(label: &'static str, symbol: Icon, #[prop(into)] action: Callbac
             <span class="caption">{label}</span>
         </button>
     }
-}
-
-fn example_items() -> impl IntoView {
-    let app = use_app();
-    let item = |example: Example| {
-        let (label, detail) = (example.title.clone(), example.summary.clone());
-        let open = move || {
-            app.offer_undo(format!("Opened “{}”.", example.title));
-            app.open_example(&example);
-        };
-        view! { <MenuItem label detail action=open /> }
-    };
-    app.examples.get_untracked().into_iter().map(item).collect_view()
 }
 
 fn export_items() -> impl IntoView {

@@ -5,7 +5,9 @@ use podium_protocol::Transport;
 use web_sys::Event;
 
 use super::presenter::present;
+use super::presenter_menu::{SWITCHES, show_tab};
 use super::scope::{Scope, around};
+use super::tabs::TABS;
 use crate::state::{App, use_app};
 use crate::ui::{Dialog, on_window};
 
@@ -53,6 +55,13 @@ fn shift_speed(app: App, by: isize) {
     }
 }
 
+/// Says whether the presenter view has a use for the key.
+fn change_presentation(app: App, key: &str) -> bool {
+    let tab = key.parse::<usize>().ok().and_then(|number| TABS.get(number.checked_sub(1)?));
+    let switch = SWITCHES.iter().find(|switch| switch.key.eq_ignore_ascii_case(key));
+    tab.inspect(|(tab, ..)| show_tab(app, *tab)).is_some() || switch.inspect(|switch| switch.flip(app)).is_some()
+}
+
 pub fn is_typing(event: &Event) -> bool {
     event.default_prevented() || around(event, "input, textarea, [contenteditable], dialog").is_some()
 }
@@ -90,10 +99,19 @@ pub fn Keys(scope: Scope, listing: RwSignal<bool>) -> impl IntoView {
             event.meta_key() || ((event.ctrl_key() || event.alt_key()) && !matches!(key.as_str(), "[" | "]"));
         let taken = around(&event, "select, .table-scroll").is_some()
             || (key == " " && around(&event, "button:not([role=tab]), summary").is_some());
-        if modified || taken || is_typing(&event) || !scope.owns(&event) {
+        if modified || is_typing(&event) || !scope.owns(&event) {
             return;
         }
-        if app.panel_keys.get_value().and_then(|handle| handle.try_run(key.clone())) == Some(true) {
+        // A clicker must work wherever the last click left the focus.
+        if app.walk_stops_by_key(&key) {
+            return event.prevent_default();
+        }
+        if taken {
+            return;
+        }
+        if app.panel_keys.get_value().and_then(|handle| handle.try_run(key.clone())) == Some(true)
+            || (app.presenting.get_untracked() && change_presentation(app, &key))
+        {
             event.prevent_default();
         } else if let Some(shortcut) = SHORTCUTS.iter().find(|shortcut| shortcut.keys.contains(&key.as_str())) {
             event.prevent_default();
@@ -105,6 +123,9 @@ pub fn Keys(scope: Scope, listing: RwSignal<bool>) -> impl IntoView {
         <Dialog title="Keyboard shortcuts" open=listing>
             <dl class="keys">
                 {SHORTCUTS.iter().map(row).collect_view()}
+                <dt><kbd>"PgDn PgUp"</kbd></dt><dd>"In a lesson, the next stop or the one before"</dd>
+                <dt><kbd>"1 to 7"</kbd></dt><dd>"While presenting, show that tab"</dd>
+                <dt><kbd>"T C L"</kbd></dt><dd>"While presenting, switch the timeline, the captions or the loop"</dd>
                 <dt><kbd>"Shift ←"</kbd></dt><dd>"On the timeline, ask about a longer range"</dd>
                 <dt><kbd>"← ↑ → ↓"</kbd></dt><dd>"On a tile’s handle, move it, or with Shift resize it"</dd>
                 <dt><kbd>"Ctrl Z"</kbd></dt><dd>"Undo, or with Shift redo"</dd>

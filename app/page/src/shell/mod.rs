@@ -1,10 +1,13 @@
 //! The frame around the panels: the header, the tabs, the keys, and the ways that data comes in.
 
+mod captions;
+mod examples;
 mod header;
 mod intake;
 mod keys;
 mod open_url;
 mod presenter;
+mod presenter_menu;
 mod scope;
 mod tabs;
 mod toasts;
@@ -22,7 +25,9 @@ pub fn Shell(is_whole_page: bool) -> impl IntoView {
     let app = use_app();
     let scope = Scope { root: NodeRef::new(), is_whole_page };
     if is_whole_page {
-        app.presenting.set(address::is_presenting());
+        let presentation = address::presentation();
+        app.presenting.set(presentation.is_some());
+        app.presentation.set(presentation.unwrap_or_default());
         storage::start_saved(app);
     } else {
         storage::start_unsaved(app);
@@ -31,10 +36,12 @@ pub fn Shell(is_whole_page: bool) -> impl IntoView {
     let presenting = Memo::new(move |_| app.presenting.get());
     let is_staged = Memo::new(move |_| app.is_staged.get());
     let playing = Memo::new(move |_| app.replay.playhead.read().playing);
+    let with_timeline = move || app.presentation.read().timeline;
     // Keys follow the focus, so a click anywhere in a board that is only part of the page must bring it there.
     let tabindex = (!is_whole_page).then_some(-1);
     view! {
-        <div class="shell" class:presenting=presenting class:wall=presenting class:playing=playing tabindex=tabindex node_ref=scope.root>
+        <div class="shell" class:presenting=presenting class:wall=presenting class:with-timeline=with_timeline
+            class:playing=playing tabindex=tabindex node_ref=scope.root>
             // The presenter view hides the rest and does not remove it, so that the editor keeps its history.
             <header::Header scope listing_keys listing_workspaces />
             <SaveBanner listing=listing_workspaces />

@@ -6,12 +6,13 @@ use podium_protocol::{Subject, Tab};
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, KeyboardEvent};
 
+use super::captions::Captions;
 use crate::panels;
 use crate::state::use_app;
 
-type Entry = (Tab, &'static str, fn() -> AnyView);
+pub type Entry = (Tab, &'static str, fn() -> AnyView);
 
-const TABS: &[Entry] = &[
+pub const TABS: &[Entry] = &[
     (Tab::Leaderboard, "Leaderboard", || panels::Dashboard().into_any()),
     (Tab::Totals, "Totals", || panels::TotalsPanel().into_any()),
     (Tab::Compare, "Compare", || panels::ComparePanel().into_any()),
@@ -21,16 +22,20 @@ const TABS: &[Entry] = &[
     (Tab::Plan, "Plan", || panels::PlanPanel().into_any()),
 ];
 
+pub fn subject_of(tab: Tab) -> Subject {
+    match tab {
+        Tab::Leaderboard | Tab::Totals => Subject::Boards,
+        _ => Subject::Details,
+    }
+}
+
 /// It uses no ids, which a second board in the document would repeat.
 #[component]
 pub fn Tabs() -> impl IntoView {
     let app = use_app();
     let list = NodeRef::<Div>::new();
     let open = Memo::new(move |_| TABS.iter().position(|(tab, ..)| *tab == app.tab.get()).unwrap_or(0));
-    let subject = move || match app.tab.get() {
-        Tab::Leaderboard | Tab::Totals => Subject::Boards,
-        _ => Subject::Details,
-    };
+    let subject = move || subject_of(app.tab.get());
     let mark = panels::use_mark(subject);
     let is_busy = Memo::new(move |_| app.staleness(subject()).is_some_and(|staleness| staleness.is_passing()));
     let on_key = move |event: KeyboardEvent| {
@@ -64,6 +69,7 @@ pub fn Tabs() -> impl IntoView {
             </div>
             <panels::Marker mark />
         </div>
+        <panels::LessonBar />
         <panels::MisfitNotice />
         <panels::DashboardBar />
         {move || {
@@ -73,5 +79,6 @@ pub fn Tabs() -> impl IntoView {
                     aria-busy=move || is_busy.get().to_string()>{untrack(panel)}</div>
             }
         }}
+        <Captions are_wanted=Signal::derive(move || app.lesson.has_captions()) />
     }
 }

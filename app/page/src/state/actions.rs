@@ -25,6 +25,7 @@ impl App {
         if !is_awaited {
             // What was picked was of the data before. The worker decides whether the tiles suit this data.
             self.tiles.start_over(Dashboard { chips: Vec::new(), range: None, ..self.tiles.dashboard.get_untracked() });
+            self.lesson.clear();
             self.shelve(String::new(), Beginning::Own);
         }
     }
@@ -39,6 +40,7 @@ impl App {
         self.is_staged.set(false);
         let name = bundle.name.clone();
         self.tiles.start_over(Dashboard::default());
+        self.lesson.clear();
         bundle.open(self);
         self.shelve(name, beginning);
     }
@@ -119,6 +121,7 @@ impl App {
             let has_history = bundle.sources().iter().any(|source| self.sources.feeds.has_history(source.id));
             if !is_here {
                 self.tiles.start_over(Dashboard::default());
+                self.lesson.clear();
             }
             bundle.open(self);
             self.record_consequence();

@@ -24,6 +24,7 @@ impl Bundle {
             question: app.program.question.get(),
             dashboard: app.tiles.dashboard.get(),
             sources: app.sources.list.get(),
+            notes: app.lesson.notes.get(),
             view: Settings {
                 board: app.program.board.get(),
                 zone: app.replay.zone.get(),
@@ -38,12 +39,16 @@ impl Bundle {
 
     /// `zone` is the one on screen.
     pub(super) fn of_example(example: &Example, zone: String) -> Self {
-        let Example { title, program, question, dashboard, sources, speed, start, tab, .. } = example.clone();
+        let Example { title, program, question, dashboard, sources, speed, start, tab, notes, .. } = example.clone();
+        let zone = example.zone.clone().unwrap_or(zone);
         // The other tabs are for stepping through.
-        let playing = matches!(tab, Tab::Leaderboard | Tab::Totals);
-        let place = Place { position: Position { events: 0, clock: start }, playing };
-        let view = Settings { board: None, zone, speed, tab, place, cursor: CursorPlace::default() };
-        let workspace = Workspace { program, imports: Vec::new(), question, dashboard, sources, view };
+        let playing = notes.is_empty() && matches!(tab, Tab::Leaderboard | Tab::Totals);
+        let Moment { position, tab, cursor } = match notes.first() {
+            Some(note) => note.moment.clone(),
+            None => Moment { position: Position { events: 0, clock: start }, tab, cursor: CursorPlace::default() },
+        };
+        let view = Settings { board: None, zone, speed, tab, place: Place { position, playing }, cursor };
+        let workspace = Workspace { program, imports: Vec::new(), question, dashboard, sources, notes, view };
         Bundle { name: title, workspace, files: Map::new() }
     }
 
@@ -51,9 +56,9 @@ impl Bundle {
     pub fn of_sources(app: App, name: &str, sources: Vec<Source>, program: String) -> Self {
         let files = app.sources.files_of(&sources);
         let (zone, speed) = (app.replay.zone.get_untracked(), Speed::default());
-        let (tab, place, cursor, imports, dashboard) = Default::default();
+        let (tab, place, cursor, imports, dashboard, notes) = Default::default();
         let view = Settings { board: None, zone, speed, tab, place, cursor };
-        let workspace = Workspace { program, imports, question: None, dashboard, sources, view };
+        let workspace = Workspace { program, imports, question: None, dashboard, sources, notes, view };
         Bundle { name: name.into(), workspace, files }
     }
 
@@ -78,7 +83,7 @@ impl Bundle {
 
     /// Makes this the workspace on screen, and sends all of it to the worker.
     pub fn open(self, app: App) {
-        let Workspace { program, imports, question, dashboard, sources, view } = self.workspace;
+        let Workspace { program, imports, question, dashboard, sources, notes, view } = self.workspace;
         let is_new_data = sources.iter().any(|source| source.input.is_empty());
         // Someone else's program must not reach a server without a click.
         app.remote.disconnect();
@@ -89,6 +94,7 @@ impl Bundle {
         app.program.set(Written { program, question });
         app.program.set_board(view.board);
         app.tiles.set(dashboard);
+        app.lesson.open(notes, view.place.position);
         app.replay.set_zone(view.zone);
         app.replay.set_speed(view.speed);
         app.tab.set(view.tab);

@@ -90,8 +90,9 @@ impl Frames {
         self.select_row(None);
     }
 
-    /// `before_showing` is called only for a snapshot that is of this workspace and brings something new.
-    pub(super) fn receive(&self, snapshot: Snapshot, before_showing: impl FnOnce(&Snapshot)) {
+    /// `before_showing` is called only for a snapshot that is of this workspace and brings something new. It says
+    /// whether to show it.
+    pub(super) fn receive(&self, snapshot: Snapshot, before_showing: impl FnOnce(&Snapshot) -> bool) {
         let Pacing { asked, is_outdated, quiet_frames } = take(&mut *self.pacing.write_value());
         let (asked, has_new_results) = (asked.unwrap_or_default(), snapshot.provenance.is_some());
         if snapshot.has_lost_selection && asked.selected == self.view.read_untracked().selected {
@@ -102,7 +103,9 @@ impl Frames {
             self.pacing.write_value().quiet_frames = quiet_frames;
             return;
         };
-        before_showing(&snapshot);
+        if !before_showing(&snapshot) {
+            return;
+        }
         if has_new_results {
             refresh(self.boards, snapshot.boards.clone().filter(|boards| !boards.output.is_empty()));
             refresh(self.boards_first_row, asked.board.map_or(0, |board| board.first_row));

@@ -39,7 +39,7 @@ impl Library {
 }
 
 impl App {
-    /// From now on, every change of the program, the tiles, the sources or the zone is a step, whichever panel made it.
+    /// From now on, every change of the program, the tiles, the sources, the notes or the zone is a step, whichever panel made it.
     pub fn start_library(self, is_stored: bool) {
         let on_change = Closure::<dyn Fn(JsValue)>::new(move |shelf| {
             let shelf: Shelf = serde_wasm_bindgen::from_value(shelf).expect("web/library.ts sends a shelf");
@@ -59,6 +59,7 @@ impl App {
             self.program.board.track();
             self.tiles.dashboard.track();
             self.sources.list.track();
+            self.lesson.notes.track();
             self.replay.zone.track();
             self.replay.speed.track();
             self.tab.track();

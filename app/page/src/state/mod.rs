@@ -10,8 +10,10 @@ mod currency;
 mod feeds;
 mod frames;
 mod histories;
+mod lesson;
 mod library;
 mod missing;
+mod presentation;
 mod program;
 mod remote;
 mod replay;
@@ -29,7 +31,10 @@ pub use self::bundle::Bundle;
 use self::colours::Colours;
 pub use self::colours::{CHARTED_LEADERS, colour_column};
 use self::frames::Frames;
+pub use self::lesson::Draft;
+use self::lesson::Lesson;
 use self::library::Library;
+pub use self::presentation::Presentation;
 use self::program::Program;
 use self::remote::Remote;
 use self::replay::Replay;
@@ -52,6 +57,7 @@ pub struct App {
     pub tiles: Tiles,
     pub sources: Sources,
     pub replay: Replay,
+    pub lesson: Lesson,
     pub frames: Frames,
     pub remote: Remote,
     pub library: Library,
@@ -68,6 +74,7 @@ pub struct App {
     pub is_staged: RwSignal<bool>,
     /// The answer to the last request for them, until someone takes it.
     pub extracts: RwSignal<Option<Result<Vec<Extract>, String>>>,
+    pub presentation: RwSignal<Presentation>,
     /// Fires when a whole workspace replaces the one on screen.
     pub opened: Trigger,
     /// The handler of the panel that gets each key before the shortcuts do.
@@ -93,6 +100,7 @@ impl App {
             tiles: Tiles::new(worker),
             sources: Sources::new(worker),
             replay: Replay::new(worker),
+            lesson: Lesson::new(),
             frames: Frames::start(worker),
             remote: Remote::new(worker, tasks),
             library: Library::default(),
@@ -105,11 +113,13 @@ impl App {
             presenting: RwSignal::default(),
             is_staged: RwSignal::default(),
             extracts: RwSignal::default(),
+            presentation: RwSignal::default(),
             opened: Trigger::new(),
             panel_keys: StoredValue::default(),
             panel_intake: StoredValue::default(),
         };
         app.frames.watch(|view| &mut view.tile, move || Some(app.tiles.chosen.read().id));
+        app.follow_stops();
         worker.start(move |event| replies::handle(app, event));
         app
     }

@@ -2,7 +2,7 @@
 
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
-use podium_protocol::{Charts, Place, Playhead, Request, Speed, TileId, Timeline, Transport};
+use podium_protocol::{Charts, Place, Playhead, Position, Request, Speed, TileId, Timeline, Transport};
 
 use super::refresh;
 use super::worker::Worker;
@@ -27,6 +27,8 @@ pub struct Replay {
     pub loops: RwSignal<bool>,
     /// Play was pressed, and nothing that stops it since. The replay may still have come to its end.
     is_meant_to_play: RwSignal<bool>,
+    /// Where it was last seen, or has been sent since.
+    last_position: StoredValue<Position>,
     worker: Worker,
 }
 
@@ -43,6 +45,7 @@ impl Replay {
             tile_charts: RwSignal::default(),
             loops: RwSignal::default(),
             is_meant_to_play: RwSignal::default(),
+            last_position: StoredValue::default(),
             worker,
         };
         replay.follow_loops();
@@ -65,7 +68,32 @@ impl Replay {
         if !matches!(command, Restart | Seek(_) | Restore(_) | SetSpeed(_)) {
             refresh(self.is_meant_to_play, command == Play);
         }
+        match command {
+            Restart => self.last_position.set_value(Position::default()),
+            Restore(position) => self.last_position.set_value(position),
+            Seek(point) => self.last_position.set_value(match self.timeline.read_untracked().timed {
+                true => Position { events: u64::MAX, clock: Some(point) },
+                false => Position { events: point as u64, clock: None },
+            }),
+            _ => {}
+        }
         self.worker.send(Request::Transport(command));
+    }
+
+    /// Takes the position after all commands so far. If the replay got there by playing, this gives where from.
+    pub(super) fn played_to(&self, position: Position) -> Option<Position> {
+        let from = std::mem::replace(&mut *self.last_position.write_value(), position);
+        // A seek names no count of events, so the count is known only now.
+        let is_where_sought = from.events == u64::MAX && position.clock <= from.clock;
+        (self.is_meant_to_play.get_untracked() && !is_where_sought).then_some(from)
+    }
+
+    /// Plays on, or from the end waits for the loop to start it again.
+    pub fn keep_playing(&self) {
+        match self.playhead.read_untracked().at >= self.timeline.read_untracked().last_event {
+            true => refresh(self.is_meant_to_play, true),
+            false => self.transport(Transport::Play),
+        }
     }
 
     pub fn toggle_play(&self) {

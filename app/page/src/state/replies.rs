@@ -54,8 +54,12 @@ fn receive(app: App, Answer { revision, reply }: Answer) {
         Reply::Charts(charts) => refresh(app.replay.charts, charts),
         Reply::TileCharts(charts) => refresh(app.replay.tile_charts, charts),
         Reply::Snapshot(snapshot) => app.frames.receive(*snapshot, |snapshot| {
+            if app.pause_at_passed_stop(snapshot) {
+                return false;
+            }
             app.replay.receive(&snapshot.playhead, untrack(|| app.sources.is_incomplete()));
             app.colours.share_out(snapshot, &app.tiles.dashboard.read_untracked(), &app.replay.charts.read_untracked());
+            true
         }),
         Reply::Written(written) => app.program.receive_written(revision, Some(written)),
         Reply::Interpreted(interpretation) => app.program.receive_interpretation(revision, interpretation),

@@ -4,26 +4,52 @@
 use leptos::prelude::{location, window};
 use wasm_bindgen::JsValue;
 
+use crate::state::Presentation;
+
 const FRAGMENT: &str = "#w=";
 const DATA_FRAGMENT: &str = "#data=";
-const PRESENTER_QUERY: &str = "?present";
 
-fn path(presenting: bool) -> String {
-    location().pathname().unwrap_or_default() + if presenting { PRESENTER_QUERY } else { "" }
+fn path(presentation: Option<Presentation>) -> String {
+    let query = presentation.map(|Presentation { tab, timeline, captions, loops }| {
+        let parts = [
+            (true, "?present"),
+            (tab, "&tab"),
+            (timeline, "&timeline"),
+            (captions == Some(true), "&captions"),
+            (captions == Some(false), "&captions=0"),
+            (loops == Some(true), "&loop"),
+            (loops == Some(false), "&loop=0"),
+        ];
+        String::from_iter(parts.into_iter().filter_map(|(is_on, part)| is_on.then_some(part)))
+    });
+    location().pathname().unwrap_or_default() + &query.unwrap_or_default()
 }
 
 fn replace(address: &str) {
     _ = window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(address)));
 }
 
-pub fn is_presenting() -> bool {
+/// `None` unless the address asks for the presenter view.
+pub fn presentation() -> Option<Presentation> {
     let query = location().search().unwrap_or_default();
-    let is_on = |part: &str| matches!(part, "present" | "present=" | "present=1" | "present=true" | "present=yes");
-    query.trim_start_matches('?').split('&').any(is_on)
+    let switch = |name: &str| {
+        let parts = query.trim_start_matches('?').split('&').map(|part| part.split_once('=').unwrap_or((part, "")));
+        parts
+            .filter(|part| part.0 == name)
+            .map(|part| matches!(part.1, "" | "1" | "true" | "yes"))
+            .reduce(|a, b| a || b)
+    };
+    let is_on = |name| switch(name) == Some(true);
+    is_on("present").then(|| Presentation {
+        tab: is_on("tab"),
+        timeline: is_on("timeline"),
+        captions: switch("captions"),
+        loops: switch("loop"),
+    })
 }
 
-pub fn set_presenting(on: bool) {
-    replace(&(path(on) + &location().hash().unwrap_or_default()));
+pub fn set_presentation(presentation: Option<Presentation>) {
+    replace(&(path(presentation) + &location().hash().unwrap_or_default()));
 }
 
 pub(super) fn packed_workspace() -> Option<String> {
@@ -41,6 +67,6 @@ pub(super) fn remove_workspace() {
     replace(&(location().pathname().unwrap_or_default() + &location().search().unwrap_or_default()));
 }
 
-pub(super) fn link_to(packed_workspace: &str, presenting: bool) -> String {
-    format!("{}{}{FRAGMENT}{packed_workspace}", location().origin().unwrap_or_default(), path(presenting))
+pub(super) fn link_to(packed_workspace: &str, presentation: Option<Presentation>) -> String {
+    format!("{}{}{FRAGMENT}{packed_workspace}", location().origin().unwrap_or_default(), path(presentation))
 }

@@ -6,6 +6,7 @@ mod file;
 mod incomplete;
 mod list;
 mod missing;
+mod presenter_choice;
 mod share;
 mod start;
 mod status;

@@ -5,6 +5,7 @@ use podium_protocol::{Origin, Source};
 
 use super::address;
 use super::file::{download, has_secrets};
+use super::presenter_choice::PresenterChoice;
 use crate::host;
 use crate::state::{Bundle, use_app};
 use crate::ui::{CopyButton, Dialog};
@@ -50,7 +51,7 @@ pub fn ShareDialog(open: RwSignal<bool>) -> impl IntoView {
 fn ShareForm() -> impl IntoView {
     let app = use_app();
     let (text, warning, presenter) =
-        (RwSignal::new(None::<String>), RwSignal::new(None::<String>), RwSignal::new(false));
+        (RwSignal::new(None::<String>), RwSignal::new(None::<String>), RwSignal::new(None));
     let with_secrets = RwSignal::new(false);
     let bundle = move |with_secrets: bool| {
         let whole = Bundle::current(app);
@@ -82,10 +83,7 @@ fn ShareForm() -> impl IntoView {
             <input class="field grow" aria-label="Link" readonly prop:value=link on:focus:target=|e| e.target().select() />
             <CopyButton label="Copy link" text=link />
         </div>
-        <label class="check">
-            <input type="checkbox" on:change:target=move |e| presenter.set(e.target().checked()) />
-            "Open in the presenter view, for a wall or an iframe"
-        </label>
+        <PresenterChoice chosen=presenter />
         {addresses(with_secrets)}
         {move || warning.get().map(|text| view! { <p class="note warning" role="status">{text}</p> })}
         <div class="row"><button class="button small" on:click=save>"Save it all to one file"</button></div>

@@ -39,6 +39,7 @@ impl Icon {
     pub const ENLARGE: Icon = Icon("M11.5 4H16v4.5M16 4l-5 5M8.5 16H4v-4.5M4 16l5-5");
     pub const GRIP: Icon = Icon("M7 5h1M12 5h1M7 10h1M12 10h1M7 15h1M12 15h1");
     pub const EXCLUDE: Icon = Icon("M10 3.5a6.5 6.5 0 100 13 6.5 6.5 0 000-13zM7 10h6");
+    pub const LIST: Icon = Icon("M4 5.5h12M4 10h12M4 14.5h12");
     pub const BOLT: Icon = Icon("M11 2.5L4.5 11.5H9.5l-.5 6 6.5-9h-5z");
 }
 

@@ -58,11 +58,12 @@ pub fn Menu(
     };
     let on_key = move |event: KeyboardEvent| {
         let Some(root) = root.get_untracked().filter(|_| open.get_untracked()) else { return };
-        let focused = root.query_selector(".menu-item:focus").ok().flatten();
-        let end = |selector| root.query_selector(selector).ok().flatten();
+        let found = root.get_elements_by_class_name("menu-item");
+        let items: Vec<Element> = (0..found.length()).filter_map(|index| found.item(index)).collect();
+        let focused = items.iter().position(|item| item.matches(":focus") == Ok(true));
         let next = match event.key().as_str() {
-            "ArrowDown" => focused.and_then(|item| item.next_element_sibling()).or(end(".menu-item")),
-            "ArrowUp" => focused.and_then(|item| item.previous_element_sibling()).or(end(".menu-item:last-child")),
+            "ArrowDown" => focused.and_then(|index| items.get(index + 1)).or(items.first()),
+            "ArrowUp" => focused.and_then(|index| items.get(index.checked_sub(1)?)).or(items.last()),
             "Escape" => {
                 close();
                 None
@@ -70,7 +71,7 @@ pub fn Menu(
             _ => return,
         };
         event.prevent_default();
-        next.map(|item| item.unchecked_into::<HtmlElement>().focus());
+        next.map(|item| item.unchecked_ref::<HtmlElement>().focus());
     };
     let on_leave = move |event: FocusEvent| {
         let target = event.related_target().map(JsCast::unchecked_into::<Element>);

@@ -41,6 +41,10 @@ export type Look = { title: string, subtitle: string, source: string, format: Fo
 
 export type Measure = "Count" | { "Sum": string } | { "SumOfProduct": [string, string] } | { "Average": string } | { "Maximum": string } | { "Minimum": string } | { "Latest": string } | { "Share": [Filter, number] } | { "Percentile": { column: string, percent: number, } } | { "Distinct": string };
 
+export type Moment = { position: Position, tab: TabName, cursor: CursorPlace, };
+
+export type Note = { moment: Moment, text: string, prediction: Prediction | null, };
+
 export type Order = "ByTime" | "AsArrived" | { "Delayed": { percent: number, by: number, } };
 
 export type Origin = "File" | { "Missing": number | null } | { "Bundled": string } | { "Generator": Generator } | { "Feed": Feed };
@@ -50,6 +54,8 @@ export type Period = { "Sliding": number } | { "LastRows": number } | { "Calenda
 export type Place = { position: Position, playing: boolean, };
 
 export type Position = { events: number, clock: number | null, };
+
+export type Prediction = { question: string, answer: string, moment: Moment, };
 
 export type Question = { input: string, top: number, who: string, measure: Measure, period: Period, for_each: string | null, filters: Array<Filter>, ties: Ties, second: Second | null, is_lowest_first: boolean, versus: Versus, beside: Array<Measure>, has_others: boolean, colour_by: string | null, };
 
@@ -93,4 +99,4 @@ export type Unpivot = "No" | "Guess" | "Yes";
 
 export type Versus = "Nothing" | "Rise" | "FirstSeen" | { "Difference": Array<string> };
 
-export type Workspace = { program: string, imports: Array<[string, string]>, question: Question | null, dashboard: Dashboard, sources: Array<Source>, view: Settings, };
+export type Workspace = { program: string, imports: Array<[string, string]>, question: Question | null, dashboard: Dashboard, sources: Array<Source>, notes?: Array<Note>, view: Settings, };

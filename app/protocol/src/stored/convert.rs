@@ -39,7 +39,10 @@ macro_rules! one_way {
 }
 
 both_ways! {
-    struct Workspace { program, imports, question: optional, dashboard, sources: each, view }
+    struct Workspace { program, imports, question: optional, dashboard, sources: each, notes: each, view }
+    struct Note { moment, text, has_captions, prediction: optional }
+    struct Prediction { question, answer, moment }
+    struct Moment { position, tab, cursor }
     struct Settings { board, zone, speed, tab, place, cursor }
     struct CursorPlace { output, fetched }
     enum Speed { Times(times), Fastest }

@@ -12,7 +12,31 @@ messages! {
         #[serde(default)]
         pub dashboard: Dashboard,
         pub sources: Vec<Source>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub notes: Vec<Note>,
         pub view: Settings,
+    }
+
+    pub struct Note {
+        pub moment: Moment,
+        pub text: String,
+        #[serde(default)]
+        pub has_captions: bool,
+        #[serde(default)]
+        pub prediction: Option<Prediction>,
+    }
+
+    pub struct Prediction {
+        pub question: String,
+        pub answer: String,
+        pub moment: Moment,
+    }
+
+    pub struct Moment {
+        pub position: Position,
+        pub tab: TabName,
+        #[serde(default)]
+        pub cursor: CursorPlace,
     }
 
     pub struct Settings {

@@ -10,7 +10,7 @@ use super::form::Form;
 use crate::ui::{Dialog, Icon, icon};
 use crate::{host, storage};
 
-/// A person's inputs take the place of an example's. A program that they typed is left alone.
+/// A person's inputs take the place of an example's, and its notes go with it. A program that they typed is left alone.
 fn add_inputs(form: Form, files: Vec<(String, Blob)>) {
     let app = form.app;
     let mut sources = app.sources.list.get_untracked();
@@ -24,6 +24,9 @@ fn add_inputs(form: Form, files: Vec<(String, Blob)>) {
             || app.program.question.read().is_some())
     });
     app.offer_undo(format!("Added {}.", files.iter().map(|(label, _)| label.as_str()).collect::<Vec<_>>().join(", ")));
+    if sources.iter().any(is_example) {
+        app.lesson.clear();
+    }
     sources.retain(|source| !is_example(source));
     let mut names = Vec::new();
     for (label, blob) in files {

@@ -30,12 +30,18 @@ pub fn toolbar(panel: Panel) -> AnyView {
         is_playing.set(true);
     };
     Effect::new(move || _ = has_ended.get().then(|| is_playing.set(false)));
+    Effect::new(move || {
+        panel.app.lesson.moved.track();
+        is_playing.set(false);
+        panel.picked.set(None);
+    });
     // Dropping the last run's timer cancels it.
     Effect::new(move |_: Option<_>| {
         let tick_ms = (1000 / pace.get()).max(SHORTEST_TICK_MS);
         let rows = pace.get() * tick_ms / 1000;
         let tick = move || {
-            if panel.preview.try_with_untracked(|preview| !preview.is_busy) == Some(true) {
+            let is_idle = panel.preview.try_with_untracked(|preview| !preview.is_busy) == Some(true);
+            if is_idle && !panel.app.fetch_to_stop_within(rows) {
                 panel.command(CursorCommand::Fetch(rows));
             }
         };

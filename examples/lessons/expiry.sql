@@ -1,0 +1,5 @@
+CREATE OUTPUT WINDOW popular AS
+  SELECT drink, count(*) AS n
+  FROM orders KEEP 10 MINUTES
+  GROUP BY drink
+  ORDER BY n DESC LIMIT 3;

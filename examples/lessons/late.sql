@@ -1,0 +1,5 @@
+CREATE OUTPUT WINDOW busiest AS
+  SELECT dock, count(*) AS n
+  FROM hires KEEP 10 MINUTES
+  GROUP BY dock
+  ORDER BY n DESC LIMIT 3;

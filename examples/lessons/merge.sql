@@ -1,0 +1,11 @@
+CREATE INPUT CURSOR north ORDERED BY (day);
+CREATE INPUT CURSOR south ORDERED BY (day);
+
+CREATE CURSOR concatenated AS
+  SELECT * FROM north
+  UNION ALL SELECT * FROM south;
+
+CREATE CURSOR merged AS
+  SELECT * FROM north
+  UNION ALL SELECT * FROM south
+  ORDER BY day;

@@ -1,0 +1,11 @@
+CREATE OUTPUT WINDOW sliding AS
+  SELECT page, count(*) AS n
+  FROM visits KEEP 10 MINUTES
+  GROUP BY page
+  ORDER BY n DESC LIMIT 3;
+
+CREATE OUTPUT WINDOW tumbling AS
+  SELECT page, count(*) AS n
+  FROM visits KEEP EVERY 10 MINUTES
+  GROUP BY page
+  ORDER BY n DESC LIMIT 3;
