@@ -32,6 +32,7 @@ test('a clicker walks the stops, and playing pauses at each, at any speed', asyn
   await expectStop(page, 2, '09:09');
   await expect(lesson(page)).toContainText('Who leads then?');
   await expect(lesson(page)).not.toContainText('coffee leads');
+  await expect(page.getByRole('region', { name: 'Captions' })).toContainText('9 events');
   await expectAccessible(page);
   await button(page, 'Show the answer').click();
   await expectBoard(page, ['1 coffee 3', '2 tea 2', '3 cocoa 1']);

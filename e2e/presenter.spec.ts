@@ -22,6 +22,7 @@ test('every tab is presented in large type, and the address keeps the choices', 
   }
   await expect(clock(page)).toBeHidden();
   await page.keyboard.press('c');
+  await expect(page.getByRole('log', { name: 'Latest step' })).toBeVisible();
   await button(page, 'What to present').click();
   await expectAccessible(page);
   await page.getByRole('menuitemcheckbox', { name: 'Timeline' }).click();

@@ -7,7 +7,12 @@ fn at(events: u64, clock: Millis) -> Position {
 }
 
 fn note(position: Position) -> Note {
-    Note { moment: Moment { position, ..Moment::default() }, text: "Look.".into(), has_captions: false, prediction: None }
+    Note {
+        moment: Moment { position, ..Moment::default() },
+        text: "Look.".into(),
+        has_captions: false,
+        prediction: None,
+    }
 }
 
 fn cursor(output: &str, fetched: u64) -> CursorPlace {
@@ -36,6 +41,7 @@ fn a_replay_meets_stops_in_the_order_of_time() {
     assert_eq!(stops.met_between(Position::default(), at(2, 29.0), 0), None);
     assert_eq!(stops.met_between(at(3, 30.0), at(3, 30.0), 1), None, "it leaves the stop that it starts from");
     assert_eq!(stops.met_between(at(3, 30.0), at(9, 90.0), 1), Some(2), "a late event does not move the clock");
+    assert_eq!(stops.met_between(at(4, 50.0), at(9, 90.0), 0), None, "the data has lost an event");
     assert_eq!(stops.met_between(at(4, 49.0), at(5, 50.0), 2), Some(0));
     assert_eq!(stops.met_between(at(9, 90.0), at(3, 30.0), 0), Some(1), "it has started again");
 }

@@ -329,11 +329,17 @@ fn notes_with_and_without_a_question() {
         let prediction =
             Prediction { question: "Next?".into(), answer: "This.".into(), moment: at(4, None, Tab::Plan) };
         it.notes = vec![
-            Note { moment: at(3, Some(60_000.0), Tab::Compare), text: "<b>Look</b>".into(), has_captions: false, prediction: None },
+            Note {
+                moment: at(3, Some(60_000.0), Tab::Compare),
+                text: "<b>Look</b>".into(),
+                has_captions: false,
+                prediction: None,
+            },
             Note {
                 moment: Moment { cursor, ..at(0, None, Tab::Cursors) },
                 text: "".into(),
-                has_captions: true, prediction: Some(prediction),
+                has_captions: true,
+                prediction: Some(prediction),
             },
         ];
     });

@@ -1,4 +1,4 @@
-//! What the latest step did and the window that it happened to, under whichever tab is shown.
+//! What the latest step did and the window that it happened to, beside whichever tab is shown.
 
 use leptos::prelude::*;
 use podium_protocol::{Subject, Tab};

@@ -41,8 +41,10 @@ pub fn Presenter(scope: Scope) -> impl IntoView {
         <IdleFeeds />
         <MisfitNotice />
         <Marker mark />
-        {shown}
-        <Captions are_wanted=Signal::derive(move || app.has_captions(app.presentation.get())) />
+        <div class="captioned">
+            <div class="presented">{shown}</div>
+            <Captions are_wanted=Signal::derive(move || app.has_captions(app.presentation.get())) />
+        </div>
         <LessonBar />
         <div class="presenter-tools">
             <IconButton label="Leave the presenter view" symbol=Icon::CLOSE action=move || present(app, scope, false) />

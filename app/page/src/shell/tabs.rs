@@ -72,13 +72,15 @@ pub fn Tabs() -> impl IntoView {
         <panels::LessonBar />
         <panels::MisfitNotice />
         <panels::DashboardBar />
-        {move || {
-            let (_, label, panel) = TABS[open.get()];
-            view! {
-                <div class="panel" class:is-stale=move || mark.read().is_some() role="tabpanel" tabindex="0" aria-label=label
-                    aria-busy=move || is_busy.get().to_string()>{untrack(panel)}</div>
-            }
-        }}
-        <Captions are_wanted=Signal::derive(move || app.lesson.has_captions()) />
+        <div class="captioned">
+            {move || {
+                let (_, label, panel) = TABS[open.get()];
+                view! {
+                    <div class="panel" class:is-stale=move || mark.read().is_some() role="tabpanel" tabindex="0" aria-label=label
+                        aria-busy=move || is_busy.get().to_string()>{untrack(panel)}</div>
+                }
+            }}
+            <Captions are_wanted=Signal::derive(move || app.lesson.has_captions()) />
+        </div>
     }
 }

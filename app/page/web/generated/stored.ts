@@ -43,7 +43,7 @@ export type Measure = "Count" | { "Sum": string } | { "SumOfProduct": [string, s
 
 export type Moment = { position: Position, tab: TabName, cursor: CursorPlace, };
 
-export type Note = { moment: Moment, text: string, prediction: Prediction | null, };
+export type Note = { moment: Moment, text: string, has_captions: boolean, prediction: Prediction | null, };
 
 export type Order = "ByTime" | "AsArrived" | { "Delayed": { percent: number, by: number, } };
 

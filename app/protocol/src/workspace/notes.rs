@@ -92,7 +92,10 @@ impl Stops {
     pub fn met_between(&self, from: Position, to: Position, current: usize) -> Option<usize> {
         let from = if order(to) < order(from) { Position::default() } else { from };
         let when = |stop: &Stop| order(stop.moment.position);
+        // Once the data has changed, a return to a stop can fall short of its count of events.
+        let is_being_left = |index, stop: &Stop| index == current && from.clock.is_some() && from.clock == when(stop).0;
         self.around(current + 1)
+            .filter(|&(index, stop)| !is_being_left(index, stop))
             .filter(|(_, stop)| stop.moment.is_on_the_clock() && order(from) < when(stop) && when(stop) <= order(to))
             .reduce(|first, other| if when(other.1) < when(first.1) { other } else { first })
             .map(|(index, _)| index)
