@@ -7,7 +7,7 @@ mod claims;
 mod facts;
 mod viewer;
 
-use podium_protocol::{Example, Moment, Stops};
+use podium_protocol::{Example, HuntState, Moment, Stops};
 
 use self::claims::CLAIMS;
 use self::facts::Facts;
@@ -69,6 +69,14 @@ fn playing_to_each_stop_shows_what_it_says() {
 #[test]
 fn going_back_to_each_stop_shows_what_it_says() {
     assert_no_faults(true, Viewer::jump_to);
+}
+
+#[test]
+fn the_exercise_mends_the_trimmed_cache() {
+    let lesson = Viewer::lessons().into_iter().find(|lesson| lesson.id == "lessons/trimmed-cache").unwrap();
+    assert!(matches!(Viewer::open(&lesson).first_difference(), HuntState::Found { .. }));
+    let mended = Example { program: lesson.program.replace("deleteCache(best, 2);", ""), ..lesson };
+    assert_eq!(Viewer::open(&mended).first_difference(), HuntState::NotFound);
 }
 
 #[test]

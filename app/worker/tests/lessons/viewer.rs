@@ -9,6 +9,8 @@ use podium_worker::{Host, Pace};
 
 use crate::facts::{self, Facts};
 
+const USUAL_SIDES: CompareView = CompareView { left: None, right: None, top: 10 };
+
 pub struct Viewer {
     host: Host,
     now: Rc<Cell<Millis>>,
@@ -84,6 +86,11 @@ impl Viewer {
         self.jump_to(moment);
     }
 
+    pub fn first_difference(&mut self) -> HuntState {
+        self.send(Request::Transport(Transport::FirstDifference(USUAL_SIDES)));
+        self.frame(View { compare: Some(USUAL_SIDES), ..View::default() }).hunt.unwrap().state
+    }
+
     pub fn facts(&mut self, lesson: &Example, moment: &Moment) -> Facts {
         let cursor =
             CursorView { output: moment.cursor.output.clone(), budget_bytes: 1 << 20, windows: vec![(0, 50); 3] };
@@ -91,7 +98,7 @@ impl Viewer {
             board: Some(BoardView { rows: 20, runners_up: 20, boards: 1, ..BoardView::default() }),
             tiles: lesson.dashboard.tiles.iter().map(|tile| TileView { id: tile.id, rows: 20 }).collect(),
             plan: moment.tab == Tab::Plan,
-            compare: (moment.tab == Tab::Compare).then_some(CompareView { left: None, right: None, top: 10 }),
+            compare: (moment.tab == Tab::Compare).then_some(USUAL_SIDES),
             cursor: (moment.tab == Tab::Cursors).then_some(cursor),
             ..View::default()
         });
