@@ -60,8 +60,7 @@ pub fn embed(parent: HtmlElement, tell: js_sys::Function) -> Embedded {
                 Some(text) => view! { <p class="note error" role="alert">{text}</p> }.into_any(),
                 None => view! { <Marker mark=use_mark(|| Subject::Boards) /> }.into_any(),
             }}
-            <div class="embedded-boards" class:playing=move || app.replay.playhead.read().playing
-                hidden=move || problem.read().is_some() && !has_board.get() on:click=select><Wall /></div>
+            <div class="embedded-boards" hidden=move || problem.read().is_some() && !has_board.get() on:click=select><Wall /></div>
             <Show when=move || attributes.has_controls.get()><Controls /></Show>
         }
     };
@@ -135,6 +134,8 @@ impl Embedded {
             Ok(bundle) => self.app.open_beside(bundle.with_new_ids(), Beginning::Link),
             Err(reason) => return self.fail(format!("The workspace was not opened. {reason}")),
         }
+        // There is no bar to go on from a stop.
+        self.app.lesson.clear();
         self.set_program(program);
         self.app.replay.transport(Transport::End);
     }
