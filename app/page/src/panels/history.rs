@@ -20,14 +20,15 @@ pub fn RankChart() -> impl IntoView {
     view! { <Chart title="Rank over time" plot /> }
 }
 
+/// The children go in its heading.
 #[component]
-pub fn Commentary() -> impl IntoView {
+pub fn Commentary(children: Children) -> impl IntoView {
     let app = use_app();
     let commentary = app.frames.of_boards(|boards| boards.commentary.clone());
     let is_from_server = move || app.worker.chosen.read().is_from_server();
     view! {
         <section class="card commentary" aria-label="What changed">
-            <div class="card-head"><h3>"What changed"</h3></div>
+            <div class="card-head"><h3>"What changed"</h3>{children()}</div>
             <Show when=is_from_server><p class="muted">"Changes of rank are not fetched from ClickHouse."</p></Show>
             <Show when=move || commentary.read().is_empty() && !is_from_server()>
                 <p class="muted">"As the replay moves, each change of rank is explained here."</p>

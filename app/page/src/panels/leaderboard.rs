@@ -38,27 +38,24 @@ pub fn Overview() -> impl IntoView {
     let shows_steps = Memo::new(move |_| choice.get() == Some(true));
     let toggle = move || {
         view! {
-            <button class="button small quiet steps-toggle" aria-pressed=move || shows_steps.get().to_string()
+            <button class="button small steps-toggle" aria-pressed=move || shows_steps.get().to_string()
                 title="Draw the window, and tell what each step does"
                 on:click=move |_| choice.set(Some(!shows_steps.get_untracked()))>"Mechanism"</button>
         }
     };
-    let explanation = move || match (selected.get(), shows_steps.get(), partitioned.get()) {
-        (true, ..) => Some(view! { <Why /> }.into_any()),
-        (false, true, _) => {
-            Some(view! { <div class="card mechanism" tabindex="0"><WindowDrawing /></div><Commentary /> }.into_any())
-        }
-        (false, false, false) => Some(view! { <RankChart /><Commentary /> }.into_any()),
-        (false, false, true) => None,
-    };
+    let drawing =
+        || view! { <section class="card mechanism" aria-label="Mechanism" tabindex="0"><WindowDrawing /></section> };
     let has_beside = move || shown.get() && (selected.get() || shows_steps.get() || !partitioned.get());
     view! {
         <div class="overview">
-            <Leaderboard is_fitted=false action=toggle />
+            <Leaderboard is_fitted=false action=move || partitioned.get().then(toggle) />
             <Show when=has_beside>
                 <div class="beside">
                     <Show when=move || shows_steps.get()><div class="card latest-step"><StepCaption /></div></Show>
-                    {explanation}
+                    <Show when=move || !selected.get() fallback=Why>
+                        <Show when=move || shows_steps.get() fallback=RankChart>{drawing()}</Show>
+                        <Show when=move || !partitioned.get()><Commentary>{toggle()}</Commentary></Show>
+                    </Show>
                 </div>
             </Show>
         </div>
@@ -124,7 +121,7 @@ fn Heading(shown: Shown, action: ViewFn) -> impl IntoView {
             </div>
             <RemoteChip />
             <Show when=has_choice>{select("Output on the board", outputs, move || output.get(), choose)}</Show>
-            {action.run()}
+            {move || action.run()}
             <TileMenu shown />
             <p class="moment">{moment}</p>
         </div>

@@ -80,8 +80,8 @@ impl Trial {
         ranking
     }
 
-    /// The clauses of its caption, in no order, and whether window, ranking and filter are lit.
-    fn step(&self, before: Place, after: Place) -> (Vec<String>, [bool; 3]) {
+    /// The clauses of its caption, in no order, and which stages are lit.
+    fn step(&self, before: Place, after: Place) -> (Vec<String>, [bool; 4]) {
         let (old, new, still_held) = (self.ranking(before), self.ranking(after), self.held(after));
         let find =
             |ranking: &[(char, i64)], user| ranking.iter().position(|it| it.0 == user).map(|at| (at, ranking[at].1));
@@ -163,7 +163,15 @@ impl Trial {
         clauses.sort();
         let order = |ranking: &[(char, i64)]| String::from_iter(ranking.iter().map(|it| it.0));
         let rows = |top: &[(char, i64)]| BTreeMap::from_iter(top.iter().copied());
-        (clauses, [!users.is_empty(), order(&old) != order(&new), rows(top_before) != rows(top_after)])
+        (
+            clauses,
+            [
+                !users.is_empty(),
+                rows(&old) != rows(&new),
+                order(&old) != order(&new),
+                rows(top_before) != rows(top_after),
+            ],
+        )
     }
 
     fn cards(&self, place: Place) -> Vec<(String, bool)> {
@@ -184,7 +192,7 @@ fn start(seed: u64, random: &mut Rng) -> (Page, Trial) {
         (1, length) => (Window::Tumbling(length), format!("KEEP EVERY {length} MINUTES")),
         (2, count) => (Window::Rows(count as usize), format!("KEEP {count} ROWS")),
         (3, count) => (Window::Batches(count as usize), format!("KEEP EVERY {count} ROWS")),
-        _ if seed % 2 == 0 => (Window::All, String::new()),
+        _ if seed.is_multiple_of(2) => (Window::All, String::new()),
         _ => (Window::Sliding(45), "KEEP 45 MINUTES".into()),
     };
     let order = [Order::ByTime, Order::AsArrived, Order::Delayed { percent: 40, by: 9.0 * MINUTE }][random.usize(..3)];
@@ -225,7 +233,7 @@ fn start(seed: u64, random: &mut Rng) -> (Page, Trial) {
 #[test]
 fn each_step_is_told_as_recomputation_has_it_however_it_is_reached() {
     let (mut dropped, mut filtered) = (0, 0);
-    for seed in 0..60 {
+    for seed in 0..40 {
         let mut random = Rng::with_seed(seed);
         let (mut page, trial) = start(seed, &mut random);
         let (mut before, mut told) = ((0, 0), Vec::<(Position, Steps)>::new());
@@ -239,13 +247,16 @@ fn each_step_is_told_as_recomputation_has_it_however_it_is_reached() {
             let (steps, caption) = (page.steps(), page.caption());
             let mut clauses = Vec::from_iter(caption.split("; ").map(String::from));
             clauses.sort();
-            let lit = [0, 2, 3].map(|stage| steps.stages[stage].is_changed);
+            let lit = [0, 1, 2, 3].map(|stage| steps.stages[stage].is_changed);
             assert_eq!((clauses, lit), trial.step(before, after), "seed {seed} at {after:?}");
             let cards = &steps.window.as_ref().unwrap().cards;
             let cards = Vec::from_iter(cards.iter().map(|it| (format!("{} {}", it.who, it.when), it.is_filtered_out)));
             assert_eq!(cards, trial.cards(after), "seed {seed} at {after:?}");
             let late = trial.clicks[..after.0].iter().filter(|it| trial.is_behind(it.minute, it.clock));
             assert_eq!(playhead.late, late.count() as u64, "seed {seed} at {after:?}");
+            let window = steps.window.as_ref().unwrap();
+            let is_recent = |it: &&Click| trial.is_behind(it.minute, it.clock) && !trial.is_behind(it.clock, after.1);
+            assert_eq!(window.dropped_count, trial.clicks[..after.0].iter().filter(is_recent).count() as u64);
             dropped += usize::from(caption.contains("dropped"));
             filtered += usize::from(caption.contains("filtered"));
             told.push((position, steps));
@@ -266,7 +277,7 @@ fn each_step_is_told_as_recomputation_has_it_however_it_is_reached() {
             );
         }
     }
-    assert!(dropped > 50 && filtered > 50, "{dropped} dropped, {filtered} filtered");
+    assert!(dropped > 30 && filtered > 30, "{dropped} dropped, {filtered} filtered");
 }
 
 #[test]

@@ -54,12 +54,15 @@ fn events(app: App, window: Memo<WindowEvents>) -> impl IntoView {
     let is_crowded = Memo::new(move |was: Option<&bool>| {
         window.read().cards.len() > if was == Some(&true) { ROOMY_CARDS } else { CROWDED_CARDS }
     });
+    // As at the end of a period, where a mark on each card would say nothing.
+    let leave_together =
+        Memo::new(move |_| window.with(|it| it.cards.len() > 1 && it.cards.iter().all(|card| card.is_next)));
     let summary = Memo::new(move |_| match &*window.read() {
         WindowEvents { count: None, .. } => format!("{} in the window", grouped(app.replay.playhead.read().in_window)),
         WindowEvents { count: Some(0), .. } => "The window is empty".into(),
         WindowEvents { count: Some(count), next_leaves, .. } => {
-            counted(*count, "event")
-                + &next_leaves.as_ref().map(|when| format!(" · the next leaves {when}")).unwrap_or_default()
+            let who = if leave_together.get() { "all leave" } else { "the next leaves" };
+            counted(*count, "event") + &next_leaves.as_ref().map(|when| format!(" · {who} {when}")).unwrap_or_default()
         }
     });
     let pile = move |class: &'static str, word: &'static str, count: fn(&WindowEvents) -> u64| {
@@ -67,7 +70,7 @@ fn events(app: App, window: Memo<WindowEvents>) -> impl IntoView {
             0 => String::new(),
             count => format!("{} {word}", grouped(count)),
         };
-        view! { <p class=format!("pile-label {class}")>{label}</p> }
+        view! { <p class=format!("pile-label {class}")><span>{label}</span></p> }
     };
     let gap = move || {
         let (place, count) = window.read().gap?;
@@ -77,7 +80,7 @@ fn events(app: App, window: Memo<WindowEvents>) -> impl IntoView {
     };
     view! {
         <p class="window-summary">{summary}</p>
-        <div class="window-events" class:crowded=is_crowded style=("--places", places)>
+        <div class="window-events" class:crowded=is_crowded class:together=leave_together style=("--places", places)>
             <div class="window-frame">
                 <Show when=move || window.read().count.is_none()><p class="muted">"Too many to draw while playing"</p></Show>
             </div>

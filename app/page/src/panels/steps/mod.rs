@@ -12,12 +12,12 @@ pub use self::drawing::WindowDrawing;
 use crate::state::App;
 
 fn use_steps(app: App) -> Memo<Option<Steps>> {
-    // Several parts share the field, and the first to go would otherwise withdraw it for all.
-    let is_asked = Memo::new(move |_| app.frames.view.read().steps);
-    let keep_asking = move || {
-        is_asked.track();
-        true
-    };
-    app.frames.watch(|view| &mut view.steps, keep_asking);
+    app.frames.watch(|view| &mut view.steps, || true);
+    // Several parts share the field, and the first to go withdraws it for all.
+    Effect::new(move || {
+        if !app.frames.view.read().steps {
+            app.frames.view.write().steps = true;
+        }
+    });
     Memo::new(move |_| app.frames.snapshot.read().steps.clone())
 }

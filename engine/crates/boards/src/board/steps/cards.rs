@@ -18,7 +18,7 @@ pub fn window(contents: &Contents, outcome: Option<&Outcome>, wording: &Wording)
     let card = |event: &Event| EventCard {
         id: format!("{}.{}", event.track, event.number),
         key: key_of(&event.keys[0]),
-        who: Vec::from_iter(event.keys.iter().map(|key| wording.name(key))).join(", "),
+        who: Vec::from_iter(event.keys.iter().map(|key| wording.card_name(key))).join(", "),
         when: wording.when(event),
         is_filtered_out: event.is_filtered_out,
         is_out_of_order: event.is_out_of_order(),

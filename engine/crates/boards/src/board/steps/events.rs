@@ -13,6 +13,8 @@ use crate::board::trace::Path;
 /// A window of more events than this is drawn as its two ends, with `END_CARDS` for each.
 const MOST_CARDS: usize = 40;
 const END_CARDS: usize = 4;
+/// So many rows cost next to nothing to read at every frame.
+const MOST_ROWS_HURRIED: usize = 160;
 const DROPPED_CARDS: usize = 3;
 /// A step that moves more events than this is told without them.
 const MOST_EVENTS_READ: usize = 50_000;
@@ -141,7 +143,7 @@ impl<'a> Routes<'a> {
             path.first_row(&self.store.tracks[index], position, arrived[index])..arrived[index]
         };
         let is_large =
-            self.paths.iter().map(|(index, paths)| stretch(*index, paths[0]).len()).sum::<usize>() > 4 * MOST_CARDS;
+            self.paths.iter().map(|(index, paths)| stretch(*index, paths[0]).len()).sum::<usize>() > MOST_ROWS_HURRIED;
         if is_hurried && is_large {
             return Contents::default();
         }
@@ -160,11 +162,15 @@ impl<'a> Routes<'a> {
                         if times[row] > horizon {
                             count += 1;
                             held.push((Some(times[row]), route, row));
-                            if held.len() > 4 * MOST_CARDS {
+                            if held.len() > 2 * MOST_CARDS {
                                 keep_ends(&mut held);
                             }
                         } else if path.is_late(track, row) {
+                            contents.dropped_count += 1;
                             dropped.push((clocks[row], route, row));
+                            if dropped.len() > MOST_CARDS {
+                                keep_latest(&mut dropped);
+                            }
                         }
                     }
                 }
@@ -180,14 +186,12 @@ impl<'a> Routes<'a> {
         if count > MOST_CARDS {
             keep_ends(&mut held);
         }
-        dropped.sort_unstable();
+        keep_latest(&mut dropped);
         let read = |route: usize, row: usize| self.read(self.paths[route].0, &self.paths[route].1, row..row + 1);
-        let latest = &dropped[dropped.len().saturating_sub(DROPPED_CARDS)..];
         Contents {
             count: Some(count),
             events: held.into_iter().flat_map(|(_, route, row)| read(route, row)).collect(),
-            dropped: latest.iter().flat_map(|&(_, route, row)| read(route, row)).collect(),
-            dropped_count: dropped.len(),
+            dropped: dropped.into_iter().flat_map(|(_, route, row)| read(route, row)).collect(),
             ..contents
         }
     }
@@ -196,6 +200,11 @@ impl<'a> Routes<'a> {
 fn keep_ends<T: Ord>(items: &mut Vec<T>) {
     items.sort_unstable();
     items.drain(END_CARDS..items.len() - END_CARDS);
+}
+
+fn keep_latest<T: Ord>(items: &mut Vec<T>) {
+    items.sort_unstable();
+    items.drain(..items.len().saturating_sub(DROPPED_CARDS));
 }
 
 /// Rising numbers, as stretches.

@@ -73,8 +73,10 @@ fn traced(traffic: &Traffic, outcome: &Outcome, wording: &Wording) -> Vec<String
 fn subject(events: &[&Event], name: &str, wording: &Wording) -> String {
     match (events, name) {
         ([only], "") => the(only, wording),
+        ([only], _) if name.ends_with('”') => format!("{} in {name}", the(only, wording)),
         ([only], _) => format!("{name}’s {}", one(only, wording)),
         (_, "") => counted_grouped(events.len() as u64, "event"),
+        _ if name.ends_with('”') => format!("{} in {name}", counted_grouped(events.len() as u64, "event")),
         _ => format!("{} of {name}’s events", grouped(&events.len().to_string())),
     }
 }
@@ -154,7 +156,7 @@ fn untraced(outcome: &Outcome, wording: &Wording) -> Vec<String> {
     let changes = Vec::from_iter(outcome.rows.iter().filter_map(changed));
     let effects = match changes.len() {
         ..=MOST_NAMED => Vec::from_iter(changes.into_iter().map(|(name, [old, new])| {
-            format!("{} goes from {old} to {new}", if name.is_empty() { "the total" } else { &name })
+            format!("{} goes from {old} to {new}", if name.is_empty() { wording.measure_name() } else { &name })
         })),
         _ => vec![format!("{} change", listed(changes.into_iter().map(|it| it.0).collect()))],
     };

@@ -78,12 +78,12 @@ fn window(outcome: &Outcome, _: &Wording) -> Verdict {
     }
 }
 
-/// `tansy 6 → 5`, with a dash for a side on which the group is known not to be.
+/// `tansy 6 → 5`, with `none` for a side on which the group is known not to be.
 fn shift(row: &RowChange, wording: &Wording, text: impl Fn(&Sighting) -> Option<String>) -> Option<String> {
     let is_certain = row.was_sought && wording.board.pipeline.ranks_every_group;
     let side = |seen: &Option<Sighting>| match seen {
         Some(seen) => text(seen).filter(|_| !row.is_ambiguous),
-        None => is_certain.then(|| "–".into()),
+        None => is_certain.then(|| "none".into()),
     };
     let (old, new) = (side(&row.before)?, side(&row.after)?);
     (old != new).then(|| format!("{} {old} → {new}", wording.name(&row.key)).trim_start().to_owned())
@@ -99,12 +99,15 @@ fn groups(outcome: &Outcome, wording: &Wording) -> Verdict {
     };
     let rows = outcome.rows.iter().filter(|_| wording.board.pipeline.is_by_group);
     first_of(rows.filter_map(note).collect()).unwrap_or_else(|| {
-        let touched = outcome.rows.iter().filter(|row| row.is_touched);
-        match Vec::from_iter(touched.map(|row| wording.name(&row.key))) {
-            // Their measures may be as they were, but not their events.
-            names if names == [""] => (true, "its events change".into()),
-            names if !names.is_empty() => (true, format!("the events of {} change", listed(names))),
-            _ => unchanged_if(is_idle(outcome)),
+        let touched = Vec::from_iter(outcome.rows.iter().filter(|row| row.is_touched));
+        let is_all_seen = wording.board.pipeline.is_by_group
+            && wording.board.layout.others.is_empty()
+            && touched.iter().all(|row| row.both().is_some_and(|(old, new)| old.measure == new.measure));
+        match listed(touched.iter().map(|row| wording.name(&row.key)).collect()) {
+            _ if touched.is_empty() => unchanged_if(is_idle(outcome)),
+            _ if is_all_seen => unchanged_if(true),
+            names if names.is_empty() => (true, "other events".into()),
+            names => (true, format!("other events for {names}")),
         }
     })
 }

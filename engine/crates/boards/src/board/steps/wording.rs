@@ -14,6 +14,10 @@ use crate::timeline::Extent;
 /// A list names no more than this many.
 pub const MOST_NAMED: usize = 3;
 
+const LONGEST_BARE_NAME: usize = 20;
+/// The characters that are kept at each end of a very long name.
+const NAME_ENDS: [usize; 2] = [30, 14];
+
 pub struct Wording<'a> {
     pub board: &'a Board,
     pub extent: &'a Extent,
@@ -28,12 +32,26 @@ impl Wording<'_> {
         self.board.pipeline.paths.as_ref().map_or(Retention::All, |paths| paths[0].retention)
     }
 
-    /// Empty for the one row of a total.
+    /// Within a sentence. Empty for the one row of a total.
     pub fn name(&self, key: &[Value]) -> String {
+        quoted_if_long(self.label(key, &Vec::from_iter(self.board.layout.named_by())))
+    }
+
+    /// A card has room for little, so who it is comes before its partition.
+    pub fn card_name(&self, key: &[Value]) -> String {
+        self.label(key, &[&self.board.layout.who[..], &self.board.layout.partition].concat())
+    }
+
+    fn label(&self, key: &[Value], columns: &[usize]) -> String {
         let layout = &self.board.layout;
         let mut row = vec![Value::Null; self.board.plan.outputs[layout.rows].columns.len()];
         layout.key_columns().into_iter().zip(key).for_each(|(column, value)| row[column] = value.clone());
-        layout.label_of(&row, &Vec::from_iter(layout.named_by()), self.zone)
+        layout.label_of(&row, columns, self.zone)
+    }
+
+    pub fn measure_name(&self) -> &str {
+        let layout = &self.board.layout;
+        layout.measure.map_or("", |column| &self.board.plan.outputs[layout.rows].fields[column].name)
     }
 
     pub fn when(&self, event: &Event) -> String {
@@ -74,6 +92,18 @@ impl Wording<'_> {
     }
 }
 
+/// A name such as a log's message would otherwise run into the sentence around it.
+fn quoted_if_long(name: String) -> String {
+    let (characters, [head, tail]) = (Vec::from_iter(name.chars()), NAME_ENDS);
+    match characters.len() {
+        ..=LONGEST_BARE_NAME => name,
+        length if length <= head + tail + 1 => format!("“{name}”"),
+        length => {
+            format!("“{}…{}”", String::from_iter(&characters[..head]), String::from_iter(&characters[length - tail..]))
+        }
+    }
+}
+
 /// `ash`, `ash and birch`, `ash, birch and 7 others`
 pub fn listed(mut names: Vec<String>) -> String {
     if names.len() > MOST_NAMED {
@@ -96,6 +126,13 @@ pub fn ordinal(rank: u32) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn long_names_are_set_off_and_keep_both_ends() {
+        assert_eq!(quoted_if_long("New York".into()), "New York");
+        assert_eq!(quoted_if_long("workerEnv.init() ok <*>".into()), "“workerEnv.init() ok <*>”");
+        assert_eq!(quoted_if_long("é".repeat(99) + "z"), format!("“{}…{}z”", "é".repeat(30), "é".repeat(13)));
+    }
 
     #[test]
     fn ranks_and_lists_read_as_english() {
