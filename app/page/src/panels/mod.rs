@@ -50,4 +50,4 @@ pub use steps::{StepCaption, WindowDrawing};
 pub use tables::TablesPanel;
 pub use totals::TotalsPanel;
 pub use transport::TransportBar;
-pub use wall::Wall;
+pub use wall::{Wall, WallBar};

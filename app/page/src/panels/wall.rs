@@ -26,7 +26,7 @@ pub fn Wall() -> impl IntoView {
 
 /// What narrows the tiles, and the clock, unless a board has that in its heading.
 #[component]
-fn WallBar() -> impl IntoView {
+pub fn WallBar() -> impl IntoView {
     let app = use_app();
     let moment = Memo::new(move |_| app.replay.playhead.read().label.clone());
     view! {

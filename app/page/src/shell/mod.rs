@@ -35,13 +35,12 @@ pub fn Shell(is_whole_page: bool) -> impl IntoView {
     let (listing_keys, listing_workspaces) = (RwSignal::new(false), RwSignal::new(false));
     let presenting = Memo::new(move |_| app.presenting.get());
     let is_staged = Memo::new(move |_| app.is_staged.get());
-    let playing = Memo::new(move |_| app.replay.playhead.read().playing);
     let with_timeline = move || app.presentation.read().timeline;
     // Keys follow the focus, so a click anywhere in a board that is only part of the page must bring it there.
     let tabindex = (!is_whole_page).then_some(-1);
     view! {
         <div class="shell" class:presenting=presenting class:wall=presenting class:with-timeline=with_timeline
-            class:playing=playing tabindex=tabindex node_ref=scope.root>
+            tabindex=tabindex node_ref=scope.root>
             // The presenter view hides the rest and does not remove it, so that the editor keeps its history.
             <header::Header scope listing_keys listing_workspaces />
             <SaveBanner listing=listing_workspaces />

@@ -1,13 +1,13 @@
 //! One tab alone, for a room, a wall or an iframe.
 
 use leptos::prelude::*;
-use podium_protocol::{Origin, Staleness, Subject, Tab, TileKind};
+use podium_protocol::{Origin, Staleness, Subject, Tab};
 
 use super::captions::Captions;
 use super::presenter_menu::PresenterMenu;
 use super::scope::Scope;
 use super::tabs::{Entry, TABS, subject_of};
-use crate::panels::{Chips, Dashboard, IdleFeeds, LessonBar, Marker, MisfitNotice, use_mark};
+use crate::panels::{Chips, Dashboard, IdleFeeds, LessonBar, Marker, MisfitNotice, WallBar, use_mark};
 use crate::state::{App, refresh, use_app};
 use crate::storage::{IncompleteAddresses, address};
 use crate::ui::{Icon, IconButton};
@@ -23,18 +23,9 @@ pub fn Presenter(scope: Scope) -> impl IntoView {
         Effect::new(move || address::set_presentation(app.presenting.get().then(|| app.presentation.get())));
     }
     loop_as_chosen(app);
-    let shown = move || {
-        match TABS.iter().find(|entry| entry.0 == tab.get()) {
-        None | Some((Tab::Leaderboard, ..)) => view! {
-            <div class="wall-bar">
-                <Chips />
-                <Show when=move || app.shows_grid() || app.tiles.chosen.read().kind != TileKind::Ranking><p class="moment">{moment}</p></Show>
-            </div>
-            <Dashboard />
-        }
-        .into_any(),
+    let shown = move || match TABS.iter().find(|entry| entry.0 == tab.get()) {
+        None | Some((Tab::Leaderboard, ..)) => view! { <WallBar /><Dashboard /> }.into_any(),
         Some(entry) => untrack(|| enlarged(entry, moment, mark)),
-    }
     };
     view! {
         <IncompleteAddresses />
