@@ -63,7 +63,7 @@ fn every_choice_of_the_controls_runs_and_is_read_back() {
 #[test]
 fn the_controls_could_have_written_each_example() {
     let examples: Vec<Example> = Page::examples().into_iter().filter(|it| it.tab == Tab::Cursors).collect();
-    assert_eq!(examples.len(), 3);
+    assert_eq!(examples.len(), 5);
     for example in examples {
         let mut page = Page::open(&example);
         page.watch_cursor();
