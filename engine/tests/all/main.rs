@@ -24,6 +24,7 @@ mod oracle;
 mod ranking;
 mod relay;
 mod replay;
+mod rewrites;
 mod session;
 #[cfg(unix)]
 mod setup;

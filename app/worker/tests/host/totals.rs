@@ -54,3 +54,26 @@ fn a_negative_value_has_its_bar_before_zero() {
     let board = Page::with("who,gain\na,30\nb,0\nc,-10\n", program).boards().boards.remove(0);
     assert_eq!((board.zero, Vec::from_iter(board.rows.iter().map(|row| row.bar))), (0.25, vec![0.75, 0.0, -0.25]));
 }
+
+#[test]
+fn a_top_with_shares_or_numbers_keeps_its_runners_up_and_its_totals() {
+    for (added, others) in [
+        ("100 * count(*) / sum(count(*)) OVER ()", ["40", "30", "20", "10"]),
+        ("(SELECT max(ms) FROM events)", ["900"; 4]),
+    ] {
+        let mut page = Page::with(CLICKS, &TOP_TWO.replace(" FROM", &format!(", div({added}, 1) AS added FROM")));
+        assert_eq!(
+            (page.shown(), cut(&mut page)),
+            ("1 birch 4, 2 ash 3 | 3 cedar 2, 4 dara 1".into(), "2 of 4, 7 of 10".into())
+        );
+        let board = page.boards().boards.remove(0);
+        let found = board.rows.iter().chain(&board.runners_up).map(|row| row.others[0].value.unwrap().to_string());
+        assert_eq!(Vec::from_iter(found), others);
+    }
+    let mut page =
+        Page::with(CLICKS, &TOP_TWO.replace(" FROM", ", rank() OVER (ORDER BY count(*) DESC) AS place FROM"));
+    assert_eq!(
+        (page.shown(), cut(&mut page)),
+        ("1 birch 4, 2 ash 3 | 3 cedar 2, 4 dara 1".into(), "2 of 4, 7 of 10".into())
+    );
+}

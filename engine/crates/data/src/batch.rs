@@ -38,8 +38,28 @@ impl Batch {
         self.signs.push(sign);
     }
 
+    /// The other has the same columns.
+    #[inline]
+    pub fn append(&mut self, other: &Batch) {
+        if !other.is_empty() {
+            self.columns.iter_mut().zip(&other.columns).for_each(|(column, cells)| extend(column, cells));
+            extend(&mut self.signs, &other.signs);
+        }
+    }
+
     pub fn row(&self, index: usize) -> impl Iterator<Item = Cell> + Clone {
         self.columns.iter().map(move |column| column[index])
+    }
+}
+
+/// As `extend_from_slice`, which calls `memcpy`. For an item or two, that call is most of the cost.
+#[inline]
+pub fn extend<T: Copy>(items: &mut Vec<T>, more: &[T]) {
+    match *more {
+        [] => {}
+        [only] => items.push(only),
+        [first, second] => items.extend([first, second]),
+        _ => items.extend_from_slice(more),
     }
 }
 

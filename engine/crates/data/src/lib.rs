@@ -23,7 +23,7 @@ mod value;
 pub mod words;
 pub mod zones;
 
-pub use batch::{Batch, Opcode, Sign};
+pub use batch::{Batch, Opcode, Sign, extend};
 pub use calendar::{MICROS_PER_SECOND, Micros};
 pub use cell::Cell;
 pub use decimal::Decimal;

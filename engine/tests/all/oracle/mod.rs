@@ -100,6 +100,24 @@ fn results_equal_recomputation_with_many_groups() {
     seeds(300).step_by(8).for_each(|seed| Case::new(seed, 1200, 400).check_batches(&[97, 1000]));
 }
 
+/// A log of each input's events makes the flow go step by step, but the query's own operators need not.
+#[test]
+fn results_equal_recomputation_beside_what_goes_step_by_step() {
+    for seed in seeds(300) {
+        let mut case = Case::new(seed, 50, 5);
+        case.program =
+            format!("CREATE LOCAL STREAM tap AS SELECT k FROM {} KEEP 2 SECONDS; {}", trace::INPUTS[0], case.program);
+        let plan = case.flow(false).0.plan().clone();
+        let (output, tap) = (plan.default_output().unwrap(), plan.output("tap").unwrap());
+        let mut flow =
+            Flow::new(plan, &[Watch::rows(output), Watch { output: tap, changes: true, ..Watch::default() }]);
+        for events in [1, 9, 10, 50].into_iter().scan(0, |start, end| Some(std::mem::replace(start, end)..end)) {
+            case.trace.push(&mut flow, events.clone());
+            case.check(flow.rows(output), &case.expected(events.end, None), &format!("after events {events:?}"));
+        }
+    }
+}
+
 #[test]
 fn a_clone_carries_on_as_the_original_does() {
     for seed in seeds(100) {

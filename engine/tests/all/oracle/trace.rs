@@ -107,7 +107,8 @@ impl Trace {
             if run[0].input != KEYED {
                 table.fields.pop();
             }
-            flow.push(flow.plan().input(INPUTS[run[0].input]).unwrap(), &table, 0..run.len()).unwrap();
+            flow.hold(flow.plan().input(INPUTS[run[0].input]).unwrap(), &table, 0..run.len()).unwrap();
         }
+        flow.settle().unwrap();
     }
 }

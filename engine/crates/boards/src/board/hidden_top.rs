@@ -9,7 +9,7 @@ const PLACE_NAMES: [&str; 6] = ["position", "pos", "place", "rank", "index", "id
 
 /// The same value, as far down a line of single inputs as it is merely carried. Equal values then have equal ids.
 pub fn origin(plan: &mut Plan, mut expr: ExprId, mut node: NodeId) -> ExprId {
-    while matches!(plan.nodes[node].op, Op::Filter(_) | Op::Rank(_))
+    while (matches!(plan.nodes[node].op, Op::Filter(_) | Op::Rank(_)) || plan.nodes[node].only_adds_values())
         && let Some(lowered) = plan.lower(expr, node, 0)
     {
         (expr, node) = (lowered, plan.nodes[node].inputs[0]);
@@ -17,9 +17,12 @@ pub fn origin(plan: &mut Plan, mut expr: ExprId, mut node: NodeId) -> ExprId {
     expr
 }
 
-/// The nodes from one down through its filters, to the first that is something else.
+/// The nodes from one down through its filters and lookups, to the first that is something else.
 pub fn chain(plan: &Plan, node: NodeId) -> Vec<NodeId> {
-    let below = |&node: &NodeId| matches!(plan.nodes[node].op, Op::Filter(_)).then(|| plan.nodes[node].inputs[0]);
+    let below = |&node: &NodeId| {
+        let node = &plan.nodes[node];
+        (matches!(node.op, Op::Filter(_)) || node.only_adds_values()).then(|| node.inputs[0])
+    };
     std::iter::successors(Some(node), below).collect()
 }
 

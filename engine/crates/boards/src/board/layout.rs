@@ -4,7 +4,7 @@
 //! operators keep it exact and up to date.
 
 use podium_data::zones::Zone;
-use podium_data::{RowOrder, SortKey, Type, Value};
+use podium_data::{RowOrder, SortKey, Type};
 use podium_language::expr::ExprId;
 use podium_language::plan::*;
 
@@ -30,8 +30,8 @@ pub struct Layout {
     pub limit: Option<u32>,
     /// The rows that `OFFSET` skips.
     pub offset: u32,
-    /// The ranking that holds the rows below the cut, and the columns of `rows` as expressions over it.
-    pub below_cut: Option<(NodeId, Vec<ExprId>)>,
+    /// The nodes from that of `rows` down to the ranking that holds the rows below the cut.
+    pub below_cut: Option<Vec<NodeId>>,
     /// Hidden outputs with a row for each partition: its key, a count of rows and, if it has one, their total.
     pub kept: usize,
     pub all: usize,
@@ -200,18 +200,10 @@ impl Layout {
     }
 
     fn look_below_cut(&mut self, plan: &mut Plan, chain: &[NodeId], node: NodeId, rank: Rank, total: Option<ExprId>) {
-        let filters = &chain[..chain.len() - 1];
-        let down =
-            |plan: &mut Plan, expr, nodes: &[NodeId]| nodes.iter().try_fold(expr, |expr, &at| plan.lower(expr, at, 0));
-        let total = total.and_then(|total| down(plan, total, chain));
+        let total = total.and_then(|total| chain.iter().try_fold(total, |expr, &at| plan.lower(expr, at, 0)));
         self.all = plan.add_totals(self.output, plan.nodes[node].inputs[0], rank.partition, total);
-
         // Under a further condition, the next rows in order might not be the next to get on the board.
-        let passes_all = |&filter: &NodeId| matches!(plan.nodes[filter].op, Op::Filter(test) if plan.exprs.as_literal(test) == Some(&Value::Bool(true)));
-        if filters.iter().all(passes_all) {
-            let columns = plan.outputs[self.rows].columns.clone().into_iter();
-            self.below_cut =
-                columns.map(|expr| down(plan, expr, filters)).collect::<Option<_>>().map(|exprs| (node, exprs));
-        }
+        let passes_all = |&at: &NodeId| plan.passes_everything(at) || plan.nodes[at].only_adds_values();
+        self.below_cut = chain[..chain.len() - 1].iter().all(passes_all).then(|| chain.to_vec());
     }
 }

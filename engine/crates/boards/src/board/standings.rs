@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use podium_data::zones::TimeZone;
 use podium_data::{Batch, Cell, RowOrder, Value};
-use podium_language::expr::Evaluator;
+use podium_language::expr::{Evaluator, FaultCounting};
 use podium_language::plan::{Plan, RankKind};
 use podium_model::BoardView;
 use podium_operators::flow::Flow;
@@ -177,7 +177,7 @@ impl Layout {
         let mut found: HashMap<_, Vec<_>> = partitions.into_iter().map(|key| (key, Vec::new())).collect();
         if count > 0 {
             let rows = self.rows_below_cut(flow, &|ranking, flow, batch| {
-                ranking.runners_up(count, flow.pool()).into_iter().for_each(|row| batch.push(row, -1));
+                ranking.runners_up(count, flow.pool()).into_iter().for_each(|row| batch.push(row, 1));
             });
             for index in 0..rows.len() {
                 let values = self.values(flow, &rows, index);
@@ -187,17 +187,22 @@ impl Layout {
         found
     }
 
-    /// Takes rows from the ranking, and works out their columns. They have the sign of rows that go, so that a fault
-    /// in a row that is not in the result is not counted as a warning.
+    /// Takes rows from the ranking, and works out their columns. They are in no result, so their faults do not count.
     fn rows_below_cut(&self, flow: &mut Flow, take: &dyn Fn(&Ranking, &Flow, &mut Batch)) -> Batch {
         let plan = flow.plan().clone();
-        let mut rows = Batch::new(plan.outputs[self.rows].columns.len());
-        let Some((node, exprs)) = &self.below_cut else { return rows };
+        let exprs = &plan.outputs[self.rows].columns;
+        let mut rows = Batch::new(exprs.len());
+        let Some([above @ .., node]) = self.below_cut.as_deref() else { return rows };
         let Some((ranking, layout)) = flow.operator::<Ranking>(*node) else { return rows };
-        let (layout, mut taken) = (layout.to_vec(), Batch::new(layout.len()));
+        let mut taken = Batch::new(layout.len());
         take(ranking, flow, &mut taken);
+        let Some(taken) = above.iter().rev().try_fold(taken, |rows, &node| flow.preview(node, rows)) else {
+            return rows;
+        };
+        let layout = flow.layout(plan.outputs[self.rows].node).to_vec();
         let position = |_, index| layout.binary_search(&index).expect("the board's own output asked for the column");
         let mut evaluator = Evaluator::new(&plan.exprs, exprs, &position, &mut flow.env_mut().pool);
+        evaluator.counting = FaultCounting::Never;
         evaluator.run(&taken, flow.env_mut());
         rows.columns = (0..exprs.len()).map(|root| evaluator.output(root, &taken).to_vec()).collect();
         rows.signs = taken.signs;
@@ -212,7 +217,7 @@ impl Layout {
     /// Finds the row with these values in the key columns, however far below the cut. It reads every row.
     pub fn place(&self, flow: &mut Flow, key: &[Value]) -> Option<Place> {
         let mut rows =
-            self.rows_below_cut(flow, &|ranking, _, batch| ranking.below_cut().for_each(|row| batch.push(row, -1)));
+            self.rows_below_cut(flow, &|ranking, _, batch| ranking.below_cut().for_each(|row| batch.push(row, 1)));
         let shown_from = rows.len();
         flow.visit_rows(self.rows, 0..usize::MAX, &mut |row| rows.push(row.iter().copied(), 1));
         let wanted: Vec<(usize, Cell)> = self

@@ -38,9 +38,11 @@ impl Tracer {
         let (mut plan, layout) = (Plan::clone(&board.plan), &board.layout);
         let keys = layout.key_columns();
         // Under the ranking, runners-up have their events too.
-        let unranked = layout.below_cut.as_ref().and_then(|(ranking, columns)| {
-            let keys = keys.iter().map(|&key| plan.lower(columns[key], *ranking, 0)).collect::<Option<_>>()?;
-            Some((plan.nodes[*ranking].inputs[0], keys))
+        let unranked = layout.below_cut.as_ref().and_then(|chain| {
+            let columns = plan.outputs[layout.rows].columns.clone();
+            let lowered = |&key: &usize| chain.iter().try_fold(columns[key], |expr, &node| plan.lower(expr, node, 0));
+            let keys = keys.iter().map(lowered).collect::<Option<_>>()?;
+            Some((plan.nodes[*chain.last()?].inputs[0], keys))
         });
         let rows = &plan.outputs[layout.rows];
         let (top, keys) = unranked.unwrap_or_else(|| (rows.node, keys.iter().map(|&key| rows.columns[key]).collect()));

@@ -35,6 +35,10 @@ impl Lookup {
 
     /// As [`Lookup::find`], but adds the rows that are new.
     pub fn insert<'a>(&mut self, set: &mut RowSet, len: usize, column: &dyn Fn(usize) -> &'a [Cell]) {
+        if len < FEWEST_GUESSED && set.width() == 1 {
+            self.slots.clear();
+            return column(0).iter().for_each(|&key| self.slots.push(set.insert(&[key])));
+        }
         self.guess(set, len, column);
         self.look_up_missed(set.width(), column, |row| set.insert(row));
     }

@@ -271,6 +271,15 @@ impl Exprs {
         self.reachable_until(roots, &mut |_| false)
     }
 
+    /// The most calls that lie one inside another.
+    pub fn depth(&self, roots: &[ExprId]) -> usize {
+        let mut depths = FxHashMap::default();
+        for id in self.reachable(roots) {
+            depths.insert(id, self.operands(id).iter().map(|operand| depths[operand] + 1).max().unwrap_or(0));
+        }
+        depths.into_values().max().unwrap_or(0)
+    }
+
     /// The parts of a condition that must all hold.
     pub fn conjuncts(&self, condition: ExprId) -> Vec<ExprId> {
         let is_part = |id| !matches!(self.kind(id), ExprKind::Call(function, _) if function.name == "and");

@@ -7,6 +7,8 @@
 //! A script function is not harmless: it can print, change a variable or never end. So the steps that depend on one
 //! run afterwards, a row at a time, and only where the result needs them.
 
+use rustc_hash::FxHashSet;
+
 use super::function::{ColumnKernel, Needs};
 use super::{Env, ExprId, ExprKind, Exprs, Fault, Kernel, Script};
 use podium_data::{Cell, Marks, Pool, Type};
@@ -50,6 +52,11 @@ struct Call {
 enum Callee {
     Builtin(Kernel),
     Script(Script),
+    /// `IN`, with constants of its operand's own type. A cell that is not among them gives `otherwise`.
+    Among {
+        constants: FxHashSet<Cell>,
+        otherwise: Cell,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -69,6 +76,8 @@ pub(super) struct Code {
     traced: Vec<Option<Fault>>,
     /// The roots that depend on a script, in the order written.
     lazy_roots: Vec<usize>,
+    /// The steps that fill a register.
+    working: Vec<usize>,
 }
 
 impl Code {
@@ -83,6 +92,9 @@ impl Code {
                 (Some(Location::Input(position)), _) => Step::Input(position),
                 (Some(Location::Supplied), _) => Step::Supplied,
                 (None, ExprKind::Literal(value)) => Step::Constant { cell: pool.cell(value), ty, spread: false },
+                (None, ExprKind::Call(function, args)) if let Some(among) = code.among(exprs, function.name, args) => {
+                    code.call(among, &args[..1])
+                }
                 (None, ExprKind::Call(function, args)) => {
                     code.call(Callee::Builtin(exprs.kernel(function, args, ty)), args)
                 }
@@ -94,6 +106,8 @@ impl Code {
         code.roots = roots.iter().map(|&root| code.read_as_column(root)).collect();
         code.lazy_roots = code.roots.iter().copied().filter(|&root| code.steps[root].depends_on_script()).collect();
         code.lazy_roots.sort_unstable();
+        let works = |&step: &usize| matches!(code.steps[step], Step::Call(_) | Step::Constant { spread: true, .. });
+        code.working = (0..code.steps.len()).filter(works).collect();
         code
     }
 
@@ -109,10 +123,21 @@ impl Code {
         step
     }
 
+    fn among(&self, exprs: &Exprs, function: &str, args: &[ExprId]) -> Option<Callee> {
+        let (&sought, others) = args.split_first().filter(|_| function == "in")?;
+        let constant = |&other: &ExprId| match self.steps[self.step_of(other)] {
+            Step::Constant { cell, ty, .. } if ty == exprs.ty(sought) => Some(cell),
+            _ => None,
+        };
+        let mut constants: FxHashSet<Cell> = others.iter().map(constant).collect::<Option<_>>()?;
+        let otherwise = if constants.remove(&Cell::NULL) { Cell::NULL } else { Cell::FALSE };
+        Some(Callee::Among { constants, otherwise })
+    }
+
     fn call(&mut self, callee: Callee, args: &[ExprId]) -> Step {
         let by_column = match &callee {
             Callee::Builtin(kernel) => kernel.by_column(),
-            Callee::Script(_) => None,
+            Callee::Script(_) | Callee::Among { .. } => None,
         };
         let step = |&arg| if by_column.is_some() { self.read_as_column(arg) } else { self.step_of(arg) };
         let operands: Vec<usize> = args.iter().map(step).collect();
@@ -132,8 +157,13 @@ impl Code {
         self.steps.iter().filter(|step| !matches!(step, Step::Input(_) | Step::Constant { spread: false, .. })).count()
     }
 
+    #[inline]
+    pub fn only_reads_columns(&self) -> bool {
+        self.working.is_empty()
+    }
+
     pub fn run(&mut self, columns: Columns, rows: usize, env: &mut Env) {
-        for index in 0..self.steps.len() {
+        for &index in &self.working {
             let (earlier, [step, ..]) = self.steps.split_at_mut(index) else { unreachable!() };
             let (registers, [out, ..]) = self.registers.split_at_mut(index) else { unreachable!() };
             let call = match step {
@@ -267,6 +297,11 @@ impl Call {
         match &self.callee {
             Callee::Builtin(kernel) => kernel.try_apply(&self.args, env),
             Callee::Script(script) => script.0.call(&self.args, env),
+            Callee::Among { constants, otherwise } => Ok(match self.args[0].non_null() {
+                Some(cell) if constants.contains(&cell) => Cell::TRUE,
+                Some(_) => *otherwise,
+                None => Cell::NULL,
+            }),
         }
     }
 

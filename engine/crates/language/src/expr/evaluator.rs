@@ -66,7 +66,14 @@ impl Evaluator {
         Evaluator { counting: FaultCounting::OnArrival, code, memos, unmemoized, rows: 0, row: Vec::new() }
     }
 
+    #[inline]
     pub fn run(&mut self, batch: &Batch, env: &mut Env) {
+        if !self.code.only_reads_columns() || !self.memos.is_empty() {
+            self.compute(batch, env);
+        }
+    }
+
+    fn compute(&mut self, batch: &Batch, env: &mut Env) {
         let columns = |position: usize| &batch.columns[position][..];
         self.run_columns(&columns, batch.len(), env);
         match self.counting {

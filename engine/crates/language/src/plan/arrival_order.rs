@@ -1,6 +1,8 @@
 //! Whether the rows of a `SELECT` could depend on the order in which its input came. It goes by the text alone, and
 //! says yes when in doubt.
 
+use rustc_hash::FxHashMap;
+
 use super::aggregate_table::{ANALYTIC_FUNCTIONS, aggregate_named};
 use super::select::groups_by_all;
 use crate::flex::any_part;
@@ -12,13 +14,19 @@ pub fn exprs_of<'a>(select: &'a ast::Select, order_by: &'a [ast::OrderItem]) -> 
     select.exprs().into_iter().chain(order_by.iter().map(|item| &item.expr)).collect()
 }
 
-pub fn select_depends_on_order(program: &ast::Program, select: &ast::Select, order_by: &[ast::OrderItem]) -> bool {
-    let own = |call: &Call| {
-        program.statements.iter().find_map(|statement| match statement {
-            Statement::Aggregate(own) if own.name.text.eq_ignore_ascii_case(&call.name.text) => Some(&own.body),
-            _ => None,
-        })
-    };
+/// A program's own aggregates, by their names in lower case.
+pub type OwnAggregates<'a> = FxHashMap<String, &'a AggregateBody>;
+
+pub fn own_aggregates(program: &ast::Program) -> OwnAggregates<'_> {
+    let entries = program.statements.iter().rev().filter_map(|statement| match statement {
+        Statement::Aggregate(own) => Some((own.name.text.to_ascii_lowercase(), &own.body)),
+        _ => None,
+    });
+    entries.collect()
+}
+
+pub fn select_depends_on_order(own: &OwnAggregates, select: &ast::Select, order_by: &[ast::OrderItem]) -> bool {
+    let own = |call: &Call| own.get(&call.name.text.to_ascii_lowercase()).copied();
     // Arrival settles the ties of a frame.
     let has_frame = |call: &Call| {
         let is_rank = ANALYTIC_FUNCTIONS.iter().any(|it| it.is_called(&call.name.text) && it.parameters.is_empty());

@@ -299,7 +299,7 @@ impl<'a> Binder<'a> {
             });
         }
         self.graph.cut_rankings(outputs.iter().map(|output| output.node));
-        Plan {
+        let mut plan = Plan {
             exprs: self.graph.exprs,
             nodes: self.graph.nodes,
             inputs: self.inputs,
@@ -307,6 +307,8 @@ impl<'a> Binder<'a> {
             views: Vec::new(),
             notices: self.said,
             effects: self.effects,
-        }
+        };
+        plan.rewrite();
+        plan
     }
 }

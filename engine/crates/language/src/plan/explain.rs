@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use rustc_hash::FxHashSet;
+
 use super::{Action, AsOf, Expansion, FrameBound, Frames, Sessions};
 use super::{
     Cut, ElementKind, Join, Keep, KeepFeed, NodeId, Op, OrderKey, Output, Plan, Rank, RankKind, Retention, Role,
@@ -13,18 +15,20 @@ use podium_data::{Field, Value};
 impl Plan {
     /// Each window and stream, with the steps that compute it, last step first.
     pub fn explain(&self) -> String {
-        let mut text = String::new();
+        let (mut text, mut is_stepped) = (String::new(), Vec::new());
+        for node in &self.nodes {
+            is_stepped.push(node.needs_steps || node.inputs.iter().any(|&input| is_stepped[input]));
+        }
+        let named = self.outputs.iter().filter(|it| it.role != Role::Input).map(|it| it.name.as_str()).collect();
         for output in
             self.outputs.iter().filter(|output| output.role != Role::Input && output.kind != ElementKind::Cursor)
         {
-            self.explain_output(output, &mut text);
+            self.explain_output(output, is_stepped[output.node], &named, &mut text);
         }
         text
     }
 
-    fn explain_output(&self, output: &Output, text: &mut String) {
-        let upstream = self.upstream([output.node]);
-        let is_stepped = self.nodes.iter().zip(upstream).any(|(node, is_upstream)| is_upstream && node.needs_steps);
+    fn explain_output(&self, output: &Output, is_stepped: bool, named: &FxHashSet<&str>, text: &mut String) {
         let kind = format!("{:?}", output.kind).to_lowercase();
         let pace = if is_stepped { "one event at a time" } else { "in batches" };
         let column = |(field, &expr): (&Field, _)| match self.show(expr) {
@@ -33,16 +37,15 @@ impl Plan {
         };
         let columns: Vec<String> = output.fields.iter().zip(&output.columns).map(column).collect();
         _ = writeln!(text, "{kind} {} ({}), computed {pace}", output.name, columns.join(", "));
-        let (mut pending, mut is_told) = (vec![(output.node, 1)], vec![false; self.nodes.len()]);
+        let (mut pending, mut is_told) = (vec![(output.node, 1)], FxHashSet::default());
         while let Some((id, depth)) = pending.pop() {
             let node = &self.nodes[id];
             let indent = "  ".repeat(depth.min(40));
-            let is_named_elsewhere = self.outputs.iter().any(|it| it.role != Role::Input && *it.name == *node.owner);
-            if *node.owner != output.name && is_named_elsewhere {
+            if *node.owner != output.name && named.contains(&*node.owner) {
                 _ = writeln!(text, "{indent}read {}", node.owner);
             } else if self.passes_everything(id) {
                 pending.push((node.inputs[0], depth));
-            } else if std::mem::replace(&mut is_told[id], true) && !node.inputs.is_empty() {
+            } else if !is_told.insert(id) && !node.inputs.is_empty() {
                 _ = writeln!(text, "{indent}{} (as above)", self.describe(id));
             } else {
                 _ = writeln!(text, "{indent}{}", self.describe(id));
@@ -193,7 +196,9 @@ impl Plan {
                 ExprKind::Call(function, args) if function.name == "coalesce" => Some(args[0]),
                 _ => Some(key),
             });
-            return format!("lookup of a value{}", self.for_each(&values.collect::<Vec<_>>()));
+            let test =
+                join.residual.map(|test| format!(", for the rows where {}", self.show(test))).unwrap_or_default();
+            return format!("lookup of a value{}{test}", self.for_each(&values.collect::<Vec<_>>()));
         }
         let on = if conditions.is_empty() { "every pair".into() } else { conditions.join(" AND ") };
         format!("{kind} {} on {on}", if join.stream_side.is_some() { "lookup" } else { "join" })

@@ -29,7 +29,7 @@ impl Binder<'_> {
     pub fn source(&mut self, source: &ast::FromItem) -> Bound<Relation> {
         let mut relation = match &source.kind {
             FromKind::Nothing => self.constant_rows(vec![Vec::new()], &[], source.span)?,
-            FromKind::Named(name) => self.relation_named(name)?,
+            FromKind::Named(name) => self.relation_named(name).map(|rows| self.shallow(rows, source.span))?,
             FromKind::Query(query) => self.query(query)?,
             FromKind::Periods(rows, periods) => {
                 self.source(rows).and_then(|rows| self.in_periods(rows, periods, Reach::Listed))?
@@ -58,6 +58,18 @@ impl Binder<'_> {
             |(word, expr): (&str, Option<ExprId>)| Some(Named { source: name.clone(), ..Named::hidden(word, expr?) });
         relation.fields.extend(implicit.into_iter().filter_map(field));
         Ok(relation)
+    }
+
+    /// A query copies the expressions of the view that it reads, so along a chain of views they would grow without end.
+    /// Deep ones are computed here instead, and become plain columns.
+    fn shallow(&mut self, rows: Relation, span: Span) -> Relation {
+        const DEEPEST_COPIED: usize = 24;
+        let roots: Vec<ExprId> = rows.fields.iter().map(|field| field.expr).collect();
+        if self.graph.is_cursor || self.graph.exprs.depth(&roots) <= DEEPEST_COPIED || self.reads_clock(&roots) {
+            return rows;
+        }
+        let passes = self.graph.literal(Value::Bool(true));
+        self.graph.filter(rows, passes, span)
     }
 
     pub fn values(&mut self, written: &[Vec<ast::Expr>], span: Span) -> Bound<Relation> {

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use super::InputUse;
-use super::arrival_order::{exprs_of, select_depends_on_order};
+use super::arrival_order::{OwnAggregates, exprs_of, own_aggregates, select_depends_on_order};
 use super::definitions::Definitions;
 use super::expression::is_clock_word;
 use super::periods::period_call;
@@ -67,6 +67,7 @@ struct Rows {
 
 struct Tracer<'a> {
     program: &'a ast::Program,
+    aggregates: OwnAggregates<'a>,
     definitions: &'a Definitions<'a>,
     inputs: &'a [InputUse],
     elements: Vec<Rows>,
@@ -83,6 +84,7 @@ struct Tracer<'a> {
 pub fn time_uses(program: &ast::Program, definitions: &Definitions, inputs: &[InputUse]) -> Vec<TimeUse> {
     let mut tracer = Tracer {
         program,
+        aggregates: own_aggregates(program),
         definitions,
         inputs,
         elements: vec![Rows::default(); definitions.elements.len()],
@@ -264,7 +266,7 @@ impl<'a> Tracer<'a> {
             rows =
                 if looked_up.sort > rows.sort { self.merge(vec![rows, looked_up]) } else { self.join(rows, looked_up) };
         }
-        self.order_matters |= select_depends_on_order(self.program, select, order_by);
+        self.order_matters |= select_depends_on_order(&self.aggregates, select, order_by);
         let is_grouped = !select.group_by.is_empty();
         Rows { is_stream: rows.is_stream && !is_grouped, is_grouped: rows.is_grouped || is_grouped, ..rows }
     }

@@ -9,12 +9,13 @@ use std::sync::Arc;
 use super::faults::FaultRules;
 use super::input_port::InputPort;
 use super::memory::Memory;
+use super::rounds::{Crew, Crews, Held};
 use super::sink::Sink;
 use super::{Flow, Report, Stage, Watch};
-use crate::ops::{self, Operands, Round, Tick, Wiring};
+use crate::ops::{self, Operands, Round, Wiring};
 use podium_data::{Batch, Pool};
 use podium_language::expr::{Evaluator, ExprId, ExprKind, FaultCounting, Pace};
-use podium_language::plan::{NodeId, Op, Plan};
+use podium_language::plan::{Dependence, NodeId, Op, Plan};
 
 /// Small enough for a round's columns to stay in the processor's cache.
 const MOST_ROWS_PER_ROUND: usize = 2048;
@@ -54,6 +55,42 @@ fn merged(watches: &[Watch]) -> Vec<Watch> {
     merged
 }
 
+/// `producers` has the node of each batch, and `watches` is in step with `sinks`.
+fn crews(plan: &Plan, watches: &[Watch], producers: &[NodeId], stages: &[Stage], sinks: &[Sink]) -> Crews {
+    let (nodes, first_stage) = (|| stages.iter().map(|stage| stage.node), producers.len() - stages.len());
+    let looks_up = |&node: &NodeId| matches!(plan.nodes[node].op.properties().depends_on, Dependence::Lookup { .. });
+    let observes = |sink: &usize| watches[*sink].changes || watches[*sink].counts;
+    let observed = (0..sinks.len()).filter(observes).map(|sink| producers[sinks[sink].batch]);
+    let mut roots: Vec<NodeId> = nodes().filter(|&node| plan.nodes[node].needs_steps).chain(observed).collect();
+    if !roots.is_empty() {
+        // Held rows of several inputs would reach a lookup all at once.
+        roots.extend(nodes().filter(looks_up));
+    }
+    let is_stepped = plan.upstream(roots);
+    let crew = |has_stage: &dyn Fn(NodeId) -> bool, has_sink: &dyn Fn(&usize) -> bool, read: &[usize]| {
+        let own: Vec<usize> = (0..stages.len()).filter(|&stage| has_stage(stages[stage].node)).collect();
+        Crew {
+            timed: own.iter().copied().filter(|&stage| stages[stage].follows_clock).collect(),
+            sinks: (0..sinks.len()).filter(has_sink).collect(),
+            batches: read.iter().copied().chain(own.iter().map(|stage| first_stage + stage)).collect(),
+            stages: own,
+        }
+    };
+    let of_stages = stages.iter().filter(|stage| !is_stepped[stage.node]).flat_map(|stage| stage.sources.clone());
+    let read_lazily = of_stages.chain((0..sinks.len()).filter(|sink| !observes(sink)).map(|sink| sinks[sink].batch));
+    let handed_over = read_lazily.filter(|&batch| batch < first_stage || is_stepped[producers[batch]]);
+    let handed_over = Vec::from_iter(BTreeSet::from_iter(handed_over));
+    let ports: Vec<usize> = (0..first_stage).collect();
+    let lazy_batches = Vec::from_iter(BTreeSet::from_iter(ports.iter().chain(&handed_over).copied()));
+    Crews {
+        all: crew(&|_| true, &|_| true, &ports),
+        stepped: crew(&|node| is_stepped[node], &observes, &ports),
+        lazy: crew(&|node| !is_stepped[node], &|sink| !observes(sink), &lazy_batches),
+        handed_over,
+        mixes_inputs: !nodes().any(|node| looks_up(&node)),
+    }
+}
+
 impl Flow {
     /// No watch may be on a cursor.
     pub fn new(plan: Arc<Plan>, watches: &[Watch]) -> Flow {
@@ -77,7 +114,7 @@ impl Flow {
             let Some(columns) = &demand.columns[id] else { continue };
             let outputs = columns.iter().map(|&index| &node.columns[index].source).collect();
             let operands = node.inputs.iter().map(|_| Operands::new(&plan.exprs)).collect();
-            let mut wiring = Wiring { plan: &plan, node, outputs, operands, pool, keeps_below_cut };
+            let mut wiring = Wiring { plan: &plan, id, node, outputs, operands, pool, keeps_below_cut };
             let operator = ops::build(&mut wiring);
             node.inputs.iter().zip(&wiring.operands).for_each(|(&input, operands)| demand.add(input, operands.roots()));
             built.push((id, operator, wiring.operands));
@@ -120,20 +157,25 @@ impl Flow {
             let node = plan.outputs[watch.output].node;
             Sink::new(watch, batch_of[node], evaluator(&operands, faults.reading(node, watch.changes), pool), contents)
         });
-        let sinks = sinks.collect();
+        let sinks: Vec<Sink> = sinks.collect();
         let port = |node: NodeId| InputPort::new(&plan, node, batch_of[node], &layouts[node], &is_running);
-        let is_stepped = watches.iter().any(|watch| watch.changes || watch.counts)
-            || stages.iter().any(|stage| plan.nodes[stage.node].needs_steps);
+        let crews = crews(&plan, &watches, &producers, &stages, &sinks);
+        let is_stepped = !crews.stepped.stages.is_empty() || !crews.stepped.sinks.is_empty();
+        let batch_of_node = |&node: &NodeId| Batch::new(layouts[node].len());
+        let held = crews.handed_over.iter().filter(|_| is_stepped).map(|&batch| batch_of_node(&producers[batch]));
+        let (held, batches) = (Held::new(held.collect()), producers.iter().map(batch_of_node).collect());
         let batch_rows = (MOST_CELLS_PER_ROUND / plan.exprs.len().max(1)).clamp(1, MOST_ROWS_PER_ROUND);
         let multiplies_rows = stages.iter().any(|stage| matches!(plan.nodes[stage.node].op, Op::Expand(_)));
         let mut flow = Flow {
             ports: input_nodes.map(|node| node.map(port)).collect(),
             stages,
             sinks,
-            batches: producers.iter().map(|&node| Batch::new(layouts[node].len())).collect(),
+            batches,
+            held,
+            crews: Arc::new(crews),
             layouts,
             round,
-            pace: Pace::new(if is_stepped { 1 } else { batch_rows }, plan.exprs.any_computes_text() || multiplies_rows),
+            pace: Pace::new(batch_rows, plan.exprs.any_computes_text() || multiplies_rows),
             is_stepped,
             report: Report { late: vec![0; plan.inputs.len()], ..Report::default() },
             told_stops: 0,
@@ -147,7 +189,7 @@ impl Flow {
     /// The row that a total has before any event is no event, so no lasting warning comes of it.
     fn start(&mut self) {
         self.recount(FaultCounting::AfterEachBatch, FaultCounting::Never);
-        self.run_round(Tick::Start, None);
+        self.run_first_round();
         self.recount(FaultCounting::Never, FaultCounting::AfterEachBatch);
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Report;
 use crate::ops::Round;
 use podium_data::diagnostic::find_named;
-use podium_data::{Batch, Cell, Field, Micros, Opcode, Pool, Rejected, Table, Type};
+use podium_data::{Batch, Cell, Field, Micros, Opcode, Pool, Rejected, Table, Type, extend};
 use podium_language::expr::ExprKind;
 use podium_language::plan::{ColumnSource, ElementKind, Input, NodeId, OPCODE_COLUMN, Op, Period, Plan, Retention};
 
@@ -189,7 +189,7 @@ impl InputPort {
                         (Some(cells), ty @ Type::Decimal { .. }) => {
                             column.extend(cells.iter().map(|&cell| env.pool.import(cell, ty, &table.pool)));
                         }
-                        (Some(cells), _) => column.extend_from_slice(cells),
+                        (Some(cells), _) => extend(column, cells),
                     }
                 }
                 ColumnSource::Time => column.extend(times.iter().map(|&time| Cell(time))),

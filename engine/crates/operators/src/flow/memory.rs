@@ -26,13 +26,22 @@ impl Default for Memory {
 }
 
 impl Flow {
-    /// Between rounds.
+    #[inline]
+    fn needs_sweep(&self) -> bool {
+        let (pool, memory) = (self.pool(), &self.memory);
+        pool.bytes() > memory.sweep_at_bytes
+            || pool.counted_bytes() > memory.kept_long_bytes + MOST_LONG_BYTES_BETWEEN_SWEEPS
+    }
+
+    #[inline]
+    pub(super) fn is_untidy(&self) -> bool {
+        self.needs_sweep() || self.memory.rows_since_size_check > ROWS_PER_SIZE_CHECK
+    }
+
+    /// Between rounds, while no batch has rows.
     #[inline]
     pub(super) fn tidy(&mut self) {
-        let (pool, memory) = (self.pool(), &self.memory);
-        if pool.bytes() > memory.sweep_at_bytes
-            || pool.counted_bytes() > memory.kept_long_bytes + MOST_LONG_BYTES_BETWEEN_SWEEPS
-        {
+        if self.needs_sweep() {
             self.sweep();
         }
         if self.memory.rows_since_size_check > ROWS_PER_SIZE_CHECK {

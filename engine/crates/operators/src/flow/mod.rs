@@ -1,7 +1,4 @@
 //! A plan, running: events go in, the clock moves, and results are kept up to date.
-//!
-//! Work is done in rounds. A round passes one batch through every operator, in the plan's order. If anything can
-//! observe single steps, each round is one step; otherwise a round takes many arrivals and the expiries among them.
 
 mod build;
 mod difference;
@@ -11,6 +8,7 @@ mod memory;
 mod outputs;
 mod report;
 mod round_limit;
+mod rounds;
 mod rows;
 mod sink;
 
@@ -22,13 +20,13 @@ pub use input_port::InputTally;
 pub use report::{NodeStats, Report, Stopped};
 pub use sink::{Change, ChangeCounts};
 
-use crate::ops::{Due, Inputs, Operator, Phase, Round, Tick};
+use crate::ops::{Inputs, Operator, Round};
 use input_port::InputPort;
-use memory::{Memory, ROWS_PER_SIZE_CHECK};
-use podium_data::{Batch, Cell, Micros, Pool, Table};
-use podium_language::expr::{Env, Evaluator, Pace};
+use memory::Memory;
+use podium_data::{Batch, Micros, Pool, Table};
+use podium_language::expr::{Env, Evaluator, FaultCounting, Pace};
 use podium_language::plan::{NodeId, Plan};
-use round_limit::admit;
+use rounds::{Crews, Held};
 use sink::Sink;
 
 /// What is wanted of an output. Only what some watch needs is computed.
@@ -36,7 +34,7 @@ use sink::Sink;
 pub struct Watch {
     pub output: usize,
     pub rows: bool,
-    /// Every change, until it is taken. This and `counts` make the flow go step by step.
+    /// Every change, until it is taken. This and `counts` make all that feeds the output go step by step.
     pub changes: bool,
     /// How many changes there have been, and those of the last step.
     pub counts: bool,
@@ -95,6 +93,8 @@ pub struct Flow {
     round: Round,
     pace: Pace,
     is_stepped: bool,
+    crews: Arc<Crews>,
+    held: Held,
     report: Report,
     told_stops: usize,
     memory: Memory,
@@ -107,10 +107,6 @@ impl Flow {
 
     pub fn clock(&self) -> Option<Micros> {
         self.round.env.clock
-    }
-
-    pub fn is_stepped(&self) -> bool {
-        self.is_stepped
     }
 
     pub fn env(&self) -> &Env {
@@ -160,139 +156,29 @@ impl Flow {
     /// A table that does not fit the input changes nothing. If an operator stops, the others carry on through all the
     /// rows, and the error is given this once.
     pub fn push(&mut self, input: usize, table: &Table, rows: Range<usize>) -> Result<(), Stopped> {
-        self.fit(input, table)?;
-        let times = table.times.as_deref().unwrap_or_default();
-        let mut start = rows.start;
-        while start < rows.end {
-            let end = rows.end.min(start + self.pace.rows());
-            let part = start..end;
-            if self.is_stepped && !times.is_empty() {
-                self.move_clock(times[start]);
-            }
-            let late_before = self.report.late[input];
-            match &mut self.ports[input] {
-                Some(port) => port.fill(table, part, &mut self.batches[port.batch], &mut self.round, &mut self.report),
-                None => {
-                    self.round.env.clock = self.clock().max(times.get(part).and_then(|it| it.iter().copied().max()))
-                }
-            }
-            if self.is_stepped {
-                self.round.met_late_row = false;
-                self.run_round(Tick::Nothing, None);
-                // However many windows an event is late for, it is one late event.
-                self.report.late[input] = self.report.late[input].max(late_before + u64::from(self.round.met_late_row));
-            } else {
-                let bytes = self.catch_up();
-                self.pace.note(end - start, bytes);
-            }
-            start = end;
-        }
-        self.new_stop()
-    }
-
-    /// Moves the clock on to `time`, taking every step that is due by then. It never moves back.
-    pub fn advance(&mut self, time: Micros) -> Result<(), Stopped> {
-        self.move_clock(time);
-        self.new_stop()
-    }
-
-    /// When the next expiry or timer is.
-    pub fn next_due(&self) -> Option<Micros> {
-        self.first_due().map(|(due, _)| due.time)
-    }
-
-    fn first_due(&self) -> Option<(Due, usize)> {
-        let waiting = self.stages.iter().enumerate().filter(|(_, stage)| stage.follows_clock && !stage.is_stopped);
-        waiting.filter_map(|(index, stage)| Some((stage.operator.due()?, index))).min()
-    }
-
-    fn take_step(&mut self, (due, stage): (Due, usize)) {
-        self.round.env.clock = self.clock().max(Some(due.time));
-        self.round.is_closing = due.phase == Phase::Close;
-        self.run_round(Tick::Step, Some(stage));
-        self.round.is_closing = false;
-    }
-
-    fn move_clock(&mut self, time: Micros) {
-        if self.clock().is_none() {
-            self.stages.iter_mut().for_each(|stage| stage.operator.start_clock(time));
-        }
-        if self.is_stepped {
-            while let Some(due) = self.first_due().filter(|(due, _)| due.time <= time) {
-                self.take_step(due);
-            }
-        }
-        self.round.env.clock = self.clock().max(Some(time));
-        if !self.is_stepped {
-            self.catch_up();
-        }
-    }
-
-    /// Gives the bytes that the first round took, which has the arrivals.
-    fn catch_up(&mut self) -> usize {
-        let bytes = self.run_round(Tick::CatchUp, None);
-        while self.next_due().is_some_and(|due| Some(due) <= self.clock()) {
-            self.run_round(Tick::CatchUp, None);
-        }
-        bytes
-    }
-
-    fn new_stop(&mut self) -> Result<(), Stopped> {
-        let told = std::mem::replace(&mut self.told_stops, self.report.stopped.len());
-        self.report.stopped.get(told).cloned().map_or(Ok(()), Err)
-    }
-
-    /// Passes whatever the ports hold through the stages. A [`Tick::Step`] is for the stage `due` alone.
-    ///
-    /// Gives the bytes of the rows and the long strings that this has made.
-    fn run_round(&mut self, tick: Tick, due: Option<usize>) -> usize {
-        let Flow { stages, batches, round, .. } = self;
-        let (mut round_bytes, long_bytes_before) = (0, round.env.pool.counted_bytes());
-        let first_stage = batches.len() - stages.len();
-        for (index, stage) in stages.iter_mut().enumerate() {
-            let (earlier, later) = batches.split_at_mut(first_stage + index);
-            round.tick = match tick {
-                Tick::Step if due != Some(index) => Tick::Nothing,
-                Tick::CatchUp if !stage.follows_clock => Tick::Nothing,
-                tick => tick,
-            };
-            let changes_in: usize = stage.sources.iter().map(|&source| earlier[source].len()).sum();
-            if stage.is_stopped || (changes_in == 0 && round.tick == Tick::Nothing) {
-                continue;
-            }
-            let (out, owner) = (&mut later[0], &self.plan.nodes[stage.node].owner);
-            let admitted = admit(changes_in, stage.cells_per_change, &mut round_bytes);
-            let held_before = (changes_in > ROWS_PER_SIZE_CHECK).then(|| stage.operator.bytes());
-            if let Err(message) = admitted.and_then(|()| stage.apply(earlier, out, round)) {
-                *out = Batch::new(out.columns.len());
-                stage.is_stopped = true;
-                self.report.stopped.push(Stopped { operator: owner.to_string(), message });
-            }
-            round.rejected.drain(..).for_each(|rejected| self.report.reject(owner, rejected));
-            round_bytes += out.len() * out.columns.len() * size_of::<Cell>();
-            round_bytes += held_before.map_or(0, |before| stage.operator.bytes().saturating_sub(before));
-            stage.changes_in += changes_in as u64;
-            stage.changes_out += out.len() as u64;
-            stage.rows += i64::from(out.signs.iter().map(|&sign| i32::from(sign)).sum::<i32>());
-        }
-        for sink in &mut self.sinks {
-            if let Err(message) = sink.take(&batches[sink.batch], &mut round.env, &mut round_bytes) {
-                sink.is_stopped = true;
-                self.report.stopped.push(Stopped { operator: self.plan.outputs[sink.output].name.clone(), message });
-            }
-        }
-        for batch in batches.iter_mut().filter(|batch| !batch.is_empty()) {
-            self.memory.rows_since_size_check += batch.len();
-            batch.clear();
-        }
-        let long_bytes = self.pool().counted_bytes() - long_bytes_before;
-        self.tidy();
-        round_bytes + long_bytes
+        self.hold(input, table, rows)?;
+        self.settle()
     }
 
     /// The running operator of a node if it is a `T`, and the index in the node of each column that it emits.
     pub fn operator<T: Operator>(&self, node: NodeId) -> Option<(&T, &[usize])> {
         let operator: &dyn Any = &*self.stages.iter().find(|stage| stage.node == node)?.operator;
         Some((operator.downcast_ref()?, &self.layouts[node]))
+    }
+
+    /// The index in a node of each column that it emits.
+    pub fn layout(&self, node: NodeId) -> &[usize] {
+        &self.layouts[node]
+    }
+
+    /// What a node would give if `rows` came from its first input. Nothing changes, and no fault counts.
+    pub fn preview(&mut self, node: NodeId, rows: Batch) -> Option<Batch> {
+        let mut stage = self.stages.iter().find(|stage| stage.node == node)?.clone();
+        stage.evaluators.iter_mut().for_each(|evaluator| evaluator.counting = FaultCounting::Never);
+        let others = stage.sources[1..].iter().map(|&source| self.batches[source].clone());
+        let batches: Vec<Batch> = [rows].into_iter().chain(others).collect();
+        let mut out = Batch::new(self.layouts[node].len());
+        stage.sources = (0..batches.len()).collect();
+        stage.apply(&batches, &mut out, &mut self.round).ok().map(|()| out)
     }
 }

@@ -154,6 +154,9 @@ pub fn build(wiring: &mut Wiring) -> Box<dyn Operator> {
         Op::Ageing(ageing) => Box::new(ageing::AgeingRows::new(ageing, wiring)),
         Op::Aggregate { keys, calls } => Box::new(aggregate::Groups::new(keys, calls, wiring)),
         Op::Rank(rank) => Box::new(rank::Ranking::new(rank, wiring)),
+        Op::Join(_) if let Some(threshold) = wiring.plan.threshold(wiring.id) => {
+            Box::new(join::ThresholdJoin::new(&threshold, wiring))
+        }
         Op::Join(join) => Box::new(join::HashJoin::new(join, wiring)),
         Op::Flex(flex) => Box::new(flex::Script::new(flex, wiring)),
         Op::Union => Box::new(union::Union::new(wiring)),

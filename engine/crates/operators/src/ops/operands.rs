@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use podium_data::{Batch, Cell, Pool, RowOrder, Sign, SortKey, Type};
 use podium_language::expr::{Evaluator, ExprId, Exprs};
-use podium_language::plan::{ColumnSource, Node, OrderKey, Plan};
+use podium_language::plan::{ColumnSource, Node, NodeId, OrderKey, Plan};
 
 /// The distinct expressions that an operator reads from one input, each at a position.
 pub struct Operands<'a> {
@@ -63,6 +63,7 @@ impl<'a> Operands<'a> {
 /// What an operator is built from.
 pub struct Wiring<'a, 'p> {
     pub plan: &'a Plan,
+    pub id: NodeId,
     pub node: &'a Node,
     /// The columns to emit, in order.
     pub outputs: Vec<&'a ColumnSource>,

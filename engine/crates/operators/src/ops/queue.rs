@@ -7,12 +7,13 @@ use std::collections::BinaryHeap;
 
 use super::ring::Ring;
 use super::{Changes, Due, Inputs, Operator, Phase, Round, Tick, Wiring};
-use podium_data::{Batch, Cell, Marks, Micros, Rows};
+use podium_data::{Batch, Cell, Marks, Micros, Rows, extend};
 use podium_language::expr::ExprId;
 use podium_language::plan::Period;
 
 /// After a long silence a whole window leaves. It does so over several rounds, to keep batches small.
 const EXPIRIES_PER_ROUND: usize = 8192;
+const FEWEST_SORTED: usize = 4;
 
 #[derive(Clone)]
 pub struct Queue {
@@ -51,8 +52,27 @@ impl Queue {
         }
     }
 
+    /// A union of inputs that take turns gives each one's rows together. Sorting those is cheaper than the heap.
+    fn admit_sorted(&mut self, changes: Changes, out: &mut Batch) {
+        let times = changes.column(self.time);
+        let mut order: Vec<u32> = (0..times.len() as u32).collect();
+        order.sort_by_key(|&row| times[row as usize]);
+        let sorted = |cells: &[Cell]| order.iter().map(|&row| cells[row as usize]).collect::<Vec<_>>();
+        let columns: Vec<_> = self.carried.iter().chain([&self.time]).map(|&at| sorted(changes.column(at))).collect();
+        self.ring.push(|index| &columns[index], 0..times.len());
+        out.columns.iter_mut().zip(&self.carried).for_each(|(column, &at)| column.extend(changes.column(at)));
+        out.signs.resize(out.len() + times.len(), 1);
+    }
+
     fn admit(&mut self, changes: Changes, horizon: Micros, out: &mut Batch) {
         let times = changes.column(self.time);
+        let fits_ring = |oldest: Micros| times.iter().all(|time| time.0 >= oldest && !time.is_null());
+        if times.len() >= FEWEST_SORTED
+            && !times.is_sorted()
+            && fits_ring(self.ring.newest_time().unwrap_or(Micros::MIN).max(horizon + 1))
+        {
+            return self.admit_sorted(changes, out);
+        }
         let mut start = 0;
         while start < times.len() {
             let mut newest = self.ring.newest_time().unwrap_or(Micros::MIN).max(horizon + 1);
@@ -60,7 +80,7 @@ impl Queue {
             let run = start..start + times[start..].iter().take_while(in_order).count();
             self.ring.push(|index| self.carried.get(index).map_or(times, |&at| changes.column(at)), run.clone());
             for (column, &position) in out.columns.iter_mut().zip(&self.carried) {
-                column.extend_from_slice(&changes.column(position)[run.clone()]);
+                extend(column, &changes.column(position)[run.clone()]);
             }
             out.signs.resize(out.len() + run.len(), 1);
             if let Some(time) = times.get(run.end).filter(|time| time.0 > horizon && !time.is_null()) {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use podium_data::{Batch, Cell, Micros};
+use podium_data::{Batch, Cell, Micros, extend};
 
 const CHUNK_ROWS: usize = 4096;
 
@@ -54,7 +54,7 @@ impl Ring {
             for (index, cells) in chunk.iter_mut().enumerate() {
                 // A power of two, so that the room never outgrows a chunk.
                 cells.reserve_exact((held + end - rows.start).next_power_of_two() - held);
-                cells.extend_from_slice(&column(index)[rows.start..end]);
+                extend(cells, &column(index)[rows.start..end]);
             }
             rows.start = end;
         }
@@ -66,7 +66,7 @@ impl Ring {
             let chunk = &self.chunks[0];
             let count = count_until(&chunk[self.width][self.gone..], horizon).min(most);
             for (column, cells) in out.columns.iter_mut().zip(chunk) {
-                column.extend_from_slice(&cells[self.gone..][..count]);
+                extend(column, &cells[self.gone..][..count]);
             }
             out.signs.resize(out.len() + count, -1);
             (self.gone, most) = (self.gone + count, most - count);

@@ -98,14 +98,14 @@ impl Player {
         observe: &mut impl FnMut(&Step, InputTally),
     ) -> usize {
         let Player { flow, routes, merge, stopped, .. } = self;
-        merge.take(store, bound, most, &mut |step| {
+        let taken = merge.take(store, bound, most, &mut |step| {
             let input = if let Step::Rows(track, _) = step { routes[track] } else { None };
             observe(&step, input.map(|input| flow.tally(input)).unwrap_or_default());
             let clock = match step {
                 Step::Clock(clock) => Some(clock),
                 Step::Rows(track, rows) => {
                     let (track, last) = (&store.tracks[track], rows.end - 1);
-                    let outcome = input.map_or(Ok(()), |input| flow.push(input, track.table(), rows));
+                    let outcome = input.map_or(Ok(()), |input| flow.hold(input, track.table(), rows));
                     *stopped = stopped.take().or(outcome.err());
                     track.schedule().map(|clocks| clocks[last])
                 }
@@ -114,7 +114,9 @@ impl Player {
             if let Some(clock) = clock.filter(|&clock| flow.clock() < Some(clock)) {
                 *stopped = stopped.take().or(flow.advance(clock).err());
             }
-        })
+        });
+        *stopped = stopped.take().or(flow.settle().err());
+        taken
     }
 
     pub(crate) fn advance(&mut self, clock: Micros) {

@@ -1,8 +1,10 @@
 //! A join that indexes both sides by key, so a change costs its matches and not the size of the other side.
 
 mod side;
+mod threshold;
 
 use side::Side;
+pub use threshold::ThresholdJoin;
 
 use super::joint_test::{JointTest, Pick, pick};
 use super::{Changes, Inputs, Operator, Round, RowBuffer, Wiring};

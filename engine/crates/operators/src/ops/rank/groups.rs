@@ -72,17 +72,18 @@ impl Ranking {
         const FEWEST_SCREENED: usize = 16;
         self.candidates.rows.grow_to(slots.iter().map(|slot| slot.0 as usize + 1).max().unwrap_or(0));
         self.candidates.entries.resize(self.candidates.rows.slot_limit(), Entry::default());
-        let mut screen = std::mem::take(&mut self.screen);
-        if self.can_screen && slots.len() >= FEWEST_SCREENED {
-            self.find_quiet(changes, &mut screen, pool);
-            screen.sort_out(changes.signs(), slots);
-            self.apply_loud(changes, slots, &screen.loud, out, pool);
-            self.apply_quiet(changes, slots, &screen);
-        } else {
-            screen.loud.clear();
-            screen.loud.extend(0..slots.len() as u32);
-            self.apply_loud(changes, slots, &screen.loud, out, pool);
+        if !self.can_screen || slots.len() < FEWEST_SCREENED {
+            self.changed.load(changes, self.candidates.rows.types().len());
+            return self.apply_loud(slots.len(), |at| (slots[at].0 as u32, changes.signs()[at]), out, pool);
         }
+        let mut screen = std::mem::take(&mut self.screen);
+        self.find_quiet(changes, &mut screen, pool);
+        screen.sort_out(changes.signs(), slots);
+        let loud = &screen.loud[..];
+        self.changed.load_some(changes, self.candidates.rows.types().len(), loud);
+        let change = |at: usize| (slots[loud[at] as usize].0 as u32, changes.signs()[loud[at] as usize]);
+        self.apply_loud(loud.len(), change, out, pool);
+        self.apply_quiet(changes, slots, &screen);
         self.screen = screen;
     }
 
@@ -121,13 +122,12 @@ impl Ranking {
         candidates.rows.scatter(slots, |position| changes.column(position));
     }
 
-    fn apply_loud(&mut self, changes: Changes, slots: &[Cell], loud: &[u32], out: &mut Batch, pool: &Pool) {
-        let mut rows = std::mem::take(&mut self.changed);
-        rows.load_some(changes, self.candidates.rows.types().len(), loud);
-        let change = |at: usize| (slots[loud[at] as usize].0 as u32, changes.signs()[loud[at] as usize]);
+    /// `change` gives the slot and the sign of each row of `self.changed`.
+    fn apply_loud(&mut self, count: usize, change: impl Fn(usize) -> (u32, Sign), out: &mut Batch, pool: &Pool) {
+        let rows = std::mem::take(&mut self.changed);
         let mut at = 0;
-        while at < loud.len() {
-            let ((slot, sign), next) = (change(at), change((at + 1).min(loud.len() - 1)));
+        while at < count {
+            let ((slot, sign), next) = (change(at), change((at + 1).min(count - 1)));
             if (sign < 0) & (next == (slot, 1)) {
                 at += 1;
                 self.update(slot, rows.get(at), out, pool);
