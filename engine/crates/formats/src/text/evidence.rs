@@ -118,6 +118,8 @@ pub struct Evidence {
     durations: u64,
     has_unmistakable_duration: bool,
     pub rises: Rises,
+    /// As it was written, and its readings.
+    latest_time: Option<(String, [Option<Micros>; 2])>,
 }
 
 /// What numbers would be as times.
@@ -180,6 +182,13 @@ impl Evidence {
                 self.add_integer(integer, text, line);
             }
             None if text.is_empty() => self.missing += u64::from(is_string),
+            // A busy log has many lines for each second.
+            None if let Some((latest, readings)) = &self.latest_time
+                && latest == text =>
+            {
+                self.values.count += 1;
+                self.add_time(*readings, text, line);
+            }
             None if is_surely_a_word(text) => {
                 self.values.add(text, line);
                 self.words.add(text, line);
@@ -227,6 +236,9 @@ impl Evidence {
             self.booleans += 1;
         } else if has_digit && let Some(readings) = rules.readings(text) {
             self.add_time(readings, text, line);
+            let latest = self.latest_time.get_or_insert_default();
+            text.clone_into(&mut latest.0);
+            latest.1 = readings;
             self.has_time_of_day = self.has_time_of_day || readings.iter().flatten().any(|&it| !rules.is_midnight(it));
         } else if has_digit && self.add_number(text, line, plain) {
             self.numbers += 1;
@@ -238,6 +250,10 @@ impl Evidence {
                 self.has_unmistakable_duration |= duration.is_unmistakable;
             }
         }
+    }
+
+    pub fn has_only_words(&self) -> bool {
+        self.words.count == self.values.count && self.durations == 0 && self.patterned == 0
     }
 
     /// Whether every value is a length of time with its unit, or a bare zero.

@@ -12,6 +12,8 @@ use super::totals::{self, Candidate, HeldRow, Label, Outcome, Position, SetAside
 use super::{Notice, Options, ReadError};
 use podium_data::Rejected;
 
+const WORDS_THAT_SETTLE: u64 = 512;
+
 pub struct Findings {
     pub options: Options,
     pub encoding: &'static Encoding,
@@ -28,6 +30,8 @@ pub struct Findings {
     /// False while the rows are those of a feed that goes on, which has no last row to sum up the others.
     pub looks_for_totals: bool,
     pub totals: Totals,
+    /// A bit for each column that has had nothing but words for so long that it is text, whatever follows.
+    settled: u64,
     plain: String,
 }
 
@@ -47,6 +51,7 @@ impl Findings {
             periods: Periods::default(),
             looks_for_totals: true,
             totals: Totals::default(),
+            settled: 0,
             plain: String::new(),
         })
     }
@@ -144,6 +149,15 @@ impl Sink for Findings {
         self.add_values(line, items);
         self.clocks.add(items, &self.columns.names, &self.rules);
         self.periods.add(items, &self.columns.names, &self.options);
+    }
+
+    fn unwanted_columns(&mut self) -> u64 {
+        if self.rows.is_multiple_of(WORDS_THAT_SETTLE) {
+            let is_settled = |column: &Evidence| column.has_only_words() && column.values.count >= WORDS_THAT_SETTLE;
+            self.settled =
+                self.evidence.iter().take(64).rev().fold(0, |bits, it| bits << 1 | u64::from(is_settled(it)));
+        }
+        self.settled
     }
 
     fn table_row(&mut self, line: u64, items: &[Item]) {

@@ -58,7 +58,7 @@ impl Layout {
         match self {
             Layout::Delimited(delimited) => delimited.split(rest, sink),
             Layout::Json(json, log) => json.split(rest, sink, log.as_deref_mut().map(|log| log as _)),
-            Layout::AccessLog => logs::split(rest, sink, &mut logs::access_log, "not a line of a web server log"),
+            Layout::AccessLog => logs::split_access_log(rest, sink),
             Layout::Logfmt => logs::split(rest, sink, &mut logs::logfmt, "not a line of logfmt"),
             Layout::Lines(log) => log.split(rest, sink),
             Layout::Fields(log) => log.split(rest, sink),

@@ -109,6 +109,11 @@ pub trait Sink {
     fn row(&mut self, line: u64, items: &[Item]);
     fn reject(&mut self, line: u64, reason: String);
 
+    /// A bit for each of the first 64 columns whose values the next row may leave out.
+    fn unwanted_columns(&mut self) -> u64 {
+        0
+    }
+
     /// A row of CSV or its kin, which may be one of totals.
     fn table_row(&mut self, line: u64, items: &[Item]) {
         self.row(line, items);
@@ -116,9 +121,12 @@ pub trait Sink {
 
     /// Hands on a row of a format in which each value carries its name.
     fn named_row(&mut self, line: u64, values: &mut Vec<Named>) -> Result<(), ReadError> {
-        let mut items = Vec::with_capacity(values.len());
+        let (mut items, columns) = (Vec::<Item>::with_capacity(values.len()), self.columns());
         for Named { name, text, is_string } in values.drain(..) {
-            if let Some(column) = self.columns().index(name.trim(), line)? {
+            // Rows mostly list their values in one order.
+            let next = items.last().map_or(0, |item| item.column + 1);
+            let is_next = columns.names.get(next).is_some_and(|known| *known == name);
+            if let Some(column) = if is_next { Some(next) } else { columns.index(name.trim(), line)? } {
                 items.push(Item { column, text, is_string });
             }
         }

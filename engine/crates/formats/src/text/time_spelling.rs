@@ -53,7 +53,7 @@ pub fn parse(text: &str) -> Option<Written> {
     if !(6..=80).contains(&text.len()) {
         return None;
     }
-    if let Some(written) = plain_iso(text.as_bytes()) {
+    if let Some(written) = plain_iso(text.as_bytes()).or_else(|| of_web_server(text.as_bytes())) {
         return Some(written);
     }
     let mut scan = Scan(text.as_bytes());
@@ -90,6 +90,31 @@ fn plain_iso(text: &[u8]) -> Option<Written> {
         has_clock: true,
         offset: zone.first().map(|_| Offset::UTC),
     })
+}
+
+/// `01/May/2024:10:00:00 +0200`, quickly.
+#[inline]
+fn of_web_server(text: &[u8]) -> Option<Written> {
+    let text: &[u8; 26] = text.try_into().ok()?;
+    let sign = match [text[2], text[6], text[11], text[14], text[17], text[20], text[21]] {
+        [b'/', b'/', b':', b':', b':', b' ', sign @ (b'+' | b'-')] => {
+            if sign == b'-' {
+                -1
+            } else {
+                1
+            }
+        }
+        _ => return None,
+    };
+    let pair =
+        |at: usize| (text[at].is_ascii_digit() & text[at + 1].is_ascii_digit()).then(|| value_of(&text[at..at + 2]));
+    let name = [text[3] | 0x20, text[4] | 0x20, text[5] | 0x20];
+    let month = MONTHS.iter().position(|month| month.as_bytes()[..3] == name)? as i32 + 1;
+    let dates = [Some(date(pair(7)? * 100 + pair(9)?, month, pair(0)?)?); 2];
+    let time = Time::new(pair(12)? as i8, pair(15)? as i8, pair(18)? as i8, 0).ok()?;
+    let offset =
+        Offset::from_seconds(sign * (pair(22)? * 3600 + pair(24).filter(|&minutes| minutes < 60)? * 60)).ok()?;
+    Some(Written { dates, time, has_clock: true, offset: Some(offset) })
 }
 
 /// A time of day by itself: the microseconds since midnight, and its offset.

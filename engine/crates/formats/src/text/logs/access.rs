@@ -6,6 +6,10 @@ use super::logfmt::{take_key, take_word};
 use crate::text::row::Named;
 use podium_data::Type;
 
+/// The columns that every line has.
+pub const USUAL: [&str; 10] =
+    ["host", "user", "time", "method", "path", "query", "status", "bytes", "referer", "agent"];
+
 /// The type of a column of a web server log that has had no value yet.
 pub fn access_log_type(column: &str) -> Type {
     if matches!(column, "status" | "bytes") { Type::Int } else { Type::Text }
@@ -28,47 +32,45 @@ pub fn access_log<'a>(line: &'a str, values: &mut Vec<Named<'a>>, most: usize) -
     if !is_count(&status) || !is_count(&bytes) {
         return None;
     }
-    let mut add = |name: Cow<'a, str>, text: Cow<'a, str>, is_string: bool| {
-        let is_null = text.is_empty() || text == "-";
-        values.push(Named { name, text: if is_null { "".into() } else { text }, is_string: is_string && !is_null });
-        (values.len() <= most).then_some(())
-    };
     let [method, path, query] = match request {
         Cow::Borrowed(request) => request_parts(request).map(Cow::from),
         Cow::Owned(request) => request_parts(&request).map(|part| part.to_owned().into()),
     };
     let mut take_quoted = || if rest.starts_with('"') { take_word(&mut rest) } else { Some("".into()) };
     let (referer, agent) = (take_quoted()?, take_quoted()?);
-    let strings = [("host", host.into()), ("user", user.into()), ("time", time.into())];
-    for (name, text) in strings.into_iter().chain([("method", method), ("path", path), ("query", query)]) {
-        add(name.into(), text, true)?;
-    }
-    add("status".into(), status, false)?;
-    add("bytes".into(), bytes, false)?;
-    add("referer".into(), referer, true)?;
-    add("agent".into(), agent, true)?;
-    if let Some(name) = virtual_host {
-        add("vhost".into(), name.into(), true)?;
-    }
-    if !proxies.is_empty() {
-        add("proxies".into(), proxies.into(), true)?;
-    }
+    let usual = [host.into(), user.into(), time.into(), method, path, query, status, bytes, referer, agent];
+    values.extend(usual.into_iter().enumerate().map(|(place, text)| named(USUAL[place].into(), text, is_text(place))));
+    values.extend(virtual_host.map(|name| named("vhost".into(), name.into(), true)));
+    values.extend((!proxies.is_empty()).then(|| named("proxies".into(), proxies.into(), true)));
+    further_fields(rest, values, most)
+}
+
+pub fn is_text(place_in_usual: usize) -> bool {
+    !matches!(place_in_usual, 6 | 7)
+}
+
+/// A dash is NULL.
+#[inline]
+pub fn named<'a>(name: Cow<'a, str>, text: Cow<'a, str>, is_string: bool) -> Named<'a> {
+    let is_null = text.is_empty() || text == "-";
+    Named { name, text: if is_null { "".into() } else { text }, is_string: is_string && !is_null }
+}
+
+/// Those after the agent. It stops once there are more than `most` values.
+pub fn further_fields<'a>(mut rest: &'a str, values: &mut Vec<Named<'a>>, most: usize) -> Option<()> {
     let mut unnamed = 0;
-    while !rest.is_empty() {
+    while !rest.is_empty() && values.len() <= most {
         let name = match take_key(&mut rest) {
-            Some(
-                key @ ("host" | "user" | "time" | "method" | "path" | "query" | "status" | "bytes" | "referer"
-                | "agent"),
-            ) => format!("{key}_2").into(),
+            Some(key) if USUAL.contains(&key) => format!("{key}_2").into(),
             Some(key) => key.into(),
             None => {
                 unnamed += 1;
-                format!("extra{unnamed}").into()
+                if unnamed == 1 { "extra1".into() } else { format!("extra{unnamed}").into() }
             }
         };
-        add(name, take_word(&mut rest)?, false)?;
+        values.push(named(name, take_word(&mut rest)?, false));
     }
-    Some(())
+    (values.len() <= most).then_some(())
 }
 
 /// Each proxy adds the address that it heard from, so the client's is the first.
@@ -94,12 +96,18 @@ fn split_addresses(text: &str) -> Option<(&str, &str)> {
 }
 
 /// Method, path and query. What is not a request at all, as scanners send, is kept whole as the path.
+#[inline]
 pub fn request_parts(request: &str) -> [&str; 3] {
     let is_method = |word: &str| word.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'-');
-    let Some((method, target)) = request.split_once(' ').filter(|(method, _)| is_method(method)) else {
+    let Some(space) = request.bytes().position(|byte| byte == b' ').filter(|&at| is_method(&request[..at])) else {
         return ["", request, ""];
     };
-    let target = target.rsplit_once(" HTTP/").map_or(target, |(target, _)| target);
-    let (path, query) = target.split_once('?').unwrap_or((target, ""));
-    [method, path, query]
+    let (method, target) = (&request[..space], &request[space + 1..]);
+    let is_protocol = |&start: &usize| target.as_bytes()[start..].starts_with(b" HTTP/");
+    // Nearly always it is ` HTTP/1.1` or the like.
+    let usual = target.len().checked_sub(9).filter(is_protocol);
+    let protocol = usual.or_else(|| (0..target.len()).rfind(is_protocol));
+    let target = protocol.map_or(target, |start| &target[..start]);
+    memchr::memchr(b'?', target.as_bytes())
+        .map_or([method, target, ""], |at| [method, &target[..at], &target[at + 1..]])
 }

@@ -9,10 +9,11 @@ const NO_BREAK_SPACE: char = '\u{A0}';
 pub fn without_colours(line: &str) -> Cow<'_, str> {
     let line = line.trim_start_matches(['\0', '\u{FEFF}']);
     // A line that was copied from a web page may have no-break spaces for all its spaces.
-    if !line.contains(' ') && line.matches(NO_BREAK_SPACE).nth(1).is_some() {
+    let has = |byte: u8| memchr::memchr(byte, line.as_bytes()).is_some();
+    if !has(b' ') && line.matches(NO_BREAK_SPACE).nth(1).is_some() {
         return without_colours(&line.replace(NO_BREAK_SPACE, " ")).into_owned().into();
     }
-    if !line.contains(ESCAPE) {
+    if !has(ESCAPE as u8) {
         return line.into();
     }
     let mut parts = line.split(ESCAPE);

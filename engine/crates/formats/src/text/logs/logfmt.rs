@@ -57,23 +57,24 @@ pub fn take_key<'a>(rest: &mut &'a str) -> Option<&'a str> {
 }
 
 /// Takes a bare or quoted word, and the spaces after it. `None` if a quote does not close.
+#[inline]
 pub fn take_word<'a>(rest: &mut &'a str) -> Option<Cow<'a, str>> {
     let Some(inside) = rest.strip_prefix('"') else {
-        let (word, after) = rest.split_once([' ', '\t']).unwrap_or((rest, ""));
+        let (word, after) = rest.split_at(rest.bytes().position(|it| it == b' ' || it == b'\t').unwrap_or(rest.len()));
         *rest = after.trim_start();
         return Some(word.into());
     };
-    let mut end = 0;
+    let (mut end, mut has_escapes) = (0, false);
     loop {
         end += memchr::memchr2(b'"', b'\\', inside.as_bytes().get(end..)?)?;
         if inside.as_bytes()[end] == b'"' {
             break;
         }
-        end += 2;
+        (end, has_escapes) = (end + 2, true);
     }
     let (word, with_quotes) = (&inside[..end], &rest[..end + 2]);
     *rest = inside[end + 1..].trim_start();
-    if !word.contains('\\') {
+    if !has_escapes {
         return Some(word.into());
     }
     // Escapes are JSON's, except for a server's `\x16`, which stays as written.

@@ -38,10 +38,14 @@ pub(super) struct Builder {
     file: usize,
     /// For each column of the data, its field if it has one.
     fields: Vec<Option<(usize, Reading)>>,
+    /// As [`Sink::unwanted_columns`].
+    unwanted: u64,
     /// The field that holds the row's time already, if there is one.
     time_field: Option<usize>,
     /// Of the latest row that had one.
     latest_time: Option<Micros>,
+    /// The last text that was read as a time for its own sake, which the next row of a busy log repeats.
+    latest_written: Option<(String, Micros)>,
     pub may_change: MayChange,
     /// The fields of a feed that have become text for a word.
     pub spoiled: Vec<Spoiled>,
@@ -121,8 +125,10 @@ impl Builder {
             keeps_timeless: is_feed,
             file: 0,
             fields: Vec::new(),
+            unwanted: 0,
             time_field: None,
             latest_time: None,
+            latest_written: None,
             may_change: Arc::new(|_, _| true),
             spoiled: Vec::new(),
             refused: Vec::new(),
@@ -269,9 +275,12 @@ impl Builder {
         for (field, &(column, reading)) in schema.readings.iter().enumerate() {
             fields[column] = Some((field, reading));
         }
+        let for_time = schema.time_columns();
+        let is_unwanted = |column: &usize| !self.is_feed && fields[*column].is_none() && !for_time.contains(column);
+        self.unwanted = (0..fields.len().min(64)).filter(is_unwanted).map(|column| 1 << column).sum();
         let time = schema.time.filter(|time| time.period.is_none());
         let time = time.and_then(|time| fields[time.column]).filter(|(_, reading)| reading.ty == Type::Time);
-        self.time_field = time.map(|(field, _)| field);
+        (self.time_field, self.latest_written) = (time.map(|(field, _)| field), None);
         self.row = vec![Cell::NULL; schema.fields.len()];
         conform(&mut self.piece.table, &schema.fields);
     }
@@ -324,6 +333,10 @@ impl Sink for Builder {
         table.columns.iter_mut().zip(&self.row).for_each(|(column, &cell)| column.push(cell));
         table.times.iter_mut().for_each(|times| times.push(time));
         table.lines.push(line);
+    }
+
+    fn unwanted_columns(&mut self) -> u64 {
+        self.unwanted
     }
 
     #[inline]

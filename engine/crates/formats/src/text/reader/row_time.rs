@@ -64,8 +64,16 @@ impl Builder {
             return if TIMES.contains(&time.0) { Ok(time.0) } else { Err(self.far_time(column)) };
         }
         let text = text_in(column, items);
+        if let Some((_, time)) = self.latest_written.as_ref().filter(|(latest, _)| latest == text) {
+            return Ok(*time);
+        }
         match reading.time(text, &self.schema.rules, &mut self.plain) {
-            Some(time) if TIMES.contains(&time) => Ok(time),
+            Some(time) if TIMES.contains(&time) => {
+                let latest = self.latest_written.get_or_insert_default();
+                text.clone_into(&mut latest.0);
+                latest.1 = time;
+                Ok(time)
+            }
             Some(_) => Err(self.far_time(column)),
             None if self.keeps_timeless && (text.is_empty() || number::is_missing(text)) => Ok(NO_TIME),
             None if text.is_empty() => Err(format!("no time in column `{}`", self.schema.columns.names[column])),
