@@ -233,3 +233,22 @@ fn an_import_is_read_from_beside_the_file_that_names_it() {
     fs::write(folder.path().join("lib/sums.ccl"), "CREATE FUNCTION twice(x long) RETURNS long AS 2 * x;").unwrap();
     assert_eq!(run(&folder, command), (0, "w\n42\n".into(), String::new()));
 }
+
+#[test]
+fn a_file_out_of_time_order_is_sorted_within_the_budget() {
+    let mut seconds: Vec<u32> = (0..40_000).collect();
+    fastrand::Rng::with_seed(5).shuffle(&mut seconds);
+    let rows: String =
+        seconds.iter().zip(0..).map(|(at, line)| format!("{},p{line}\n", 1_700_000_000 + at / 2)).collect();
+    let folder = folder("CREATE OUTPUT STREAM o AS SELECT who FROM e;", format!("ts,who\n{rows}"));
+    let mut expected: Vec<usize> = (0..seconds.len()).collect();
+    expected.sort_by_key(|&line| seconds[line] / 2);
+    let expected: String = expected.iter().map(|line| format!("p{line}\n")).collect();
+    for budget in ["256MB", "20kB"] {
+        let (code, printed, _) =
+            run(&folder, &format!("podium run p.sql --input e=e.csv --time ts --format csv --memory {budget}"));
+        assert!(code == 0 && printed == format!("who\n{expected}"), "under {budget}");
+    }
+    let (code, _, said) = run(&folder, "TMPDIR=nowhere podium run p.sql --input e=e.csv --time ts --memory 20kB");
+    assert!(code == 1 && said.contains("nowhere"), "{said}");
+}

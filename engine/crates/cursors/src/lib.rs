@@ -11,6 +11,7 @@ mod ops;
 mod settings;
 mod spill;
 mod strategy;
+mod time_sorter;
 mod trace;
 
 pub use copies::{carry_spellings, meeting_times, spelling_field};
@@ -20,4 +21,5 @@ pub use operator::BATCH_ROWS;
 pub use settings::{DEFAULT_BUDGET_BYTES, DeclaredOrder, Settings};
 pub use spill::{OpenSpillFile, SpillFile};
 pub use strategy::{Step, explain, is_ordered_by, steps};
+pub use time_sorter::TimeSorter;
 pub use trace::{InputTrace, JoinTrace, Origin, SideTrace, Trace, Unmatched};

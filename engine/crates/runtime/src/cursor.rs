@@ -1,9 +1,8 @@
 //! A cursor, running over a session's sources.
 
-use std::io;
 use std::sync::{Arc, Weak};
 
-use crate::cursor_settings::{CursorSettings, SpillSlot};
+use crate::cursor_settings::{CursorSettings, SpillSlot, opener};
 use crate::error::Error;
 use crate::news::{News, Warning};
 use crate::pieces::Pieces;
@@ -11,8 +10,10 @@ use crate::sources::Sources;
 use crate::written_rows::WrittenRows;
 use podium_cursors::{BATCH_ROWS, Execution, carry_spellings, is_ordered_by, meeting_times};
 use podium_data::{Field, Table, Type, Value};
-use podium_formats::{Conversion, Description, Options, Piece, append_rows};
+use podium_formats::{Conversion, Description, Options, Piece};
 use podium_language::plan::Plan;
+
+pub use crate::time_order::TimeOrder;
 
 /// The rows of one input, in file order.
 enum InputRows {
@@ -56,14 +57,10 @@ impl CursorRun {
     pub(crate) fn new(plan: &Plan, output: usize, sources: &Sources, settings: &CursorSettings) -> Result<Self, Error> {
         let slot = Arc::new(SpillSlot::default());
         let mut spill = Arc::downgrade(&slot);
-        let open = move || match slot.lock().expect("nothing panics holding it").take() {
-            Some(open) => open(),
-            None => Err(io::Error::other("no spill file was given")),
-        };
         let CursorSettings { budget_bytes, traces_origins, declared_order, .. } = *settings;
         let own = podium_cursors::Settings {
             budget_bytes,
-            open_spill_file: Some(Box::new(open)),
+            open_spill_file: Some(opener(slot)),
             traces_origins,
             declared_order,
         };
@@ -181,8 +178,8 @@ pub struct CursorPieces {
     name: String,
     run: CursorRun,
     conversion: Conversion,
-    /// Where they have to be sorted by time: those so far.
-    unsorted: Option<Table>,
+    /// Or untimed.
+    is_in_time_order: bool,
 }
 
 impl CursorPieces {
@@ -199,13 +196,12 @@ impl CursorPieces {
         let fields = run.execution.fields();
         let conversion = Conversion::new(fields, &options).map_err(|error| Error::Reading(name.clone(), error))?;
         let rises = |column: usize| fields[column].ty == Type::Time && is_ordered_by(plan, output, column);
-        let unsorted = (!conversion.description().time_field.is_none_or(rises)).then(Table::default);
-        Ok(CursorPieces { name: name.clone(), run, conversion, unsorted })
+        let is_in_time_order = conversion.description().time_field.is_none_or(rises);
+        Ok(CursorPieces { name: name.clone(), run, conversion, is_in_time_order })
     }
 
-    /// Gives the rows as the cursor does, whatever their times.
-    pub fn keep_order(&mut self) {
-        self.unsorted = None;
+    pub fn is_in_time_order(&self) -> bool {
+        self.is_in_time_order
     }
 
     pub fn description(&self) -> Description {
@@ -215,15 +211,13 @@ impl CursorPieces {
     /// As [`Pieces::next`].
     pub fn next(&mut self, news: &mut Vec<News>) -> Result<Option<Table>, Error> {
         if self.run.execution.has_ended() {
-            return Ok(self.unsorted.take());
+            return Ok(None);
         }
         let mut table = self.run.execution.empty_table();
         self.run.collect(&mut table, news)?;
         let Piece { table, rejected, rejected_count } = self.conversion.apply(table);
         news.extend(News::rejected(&self.name, rejected, rejected_count));
-        let Some(unsorted) = &mut self.unsorted else { return Ok(Some(table)) };
-        append_rows(&table, 0..table.len(), unsorted);
-        Ok(Some(Table::default()))
+        Ok(Some(table))
     }
 
     pub fn progress(&self) -> Option<(&str, f64)> {

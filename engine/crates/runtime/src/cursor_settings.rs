@@ -1,5 +1,6 @@
 //! What a host allows its cursors.
 
+use std::io;
 use std::sync::{Arc, Mutex, Weak};
 
 use podium_cursors::{DEFAULT_BUDGET_BYTES, DeclaredOrder, OpenSpillFile};
@@ -8,6 +9,14 @@ use podium_cursors::{DEFAULT_BUDGET_BYTES, DeclaredOrder, OpenSpillFile};
 pub type SpillSlot = Mutex<Option<OpenSpillFile>>;
 /// Fills the slot, at once or later. If the slot has gone by then, so should the file.
 pub type OpenSpill = Arc<dyn Fn(Weak<SpillSlot>) + Send + Sync>;
+
+/// Opens the file that is in the slot by then. It owns the slot, so that the file goes as soon as its user does.
+pub fn opener(slot: Arc<SpillSlot>) -> OpenSpillFile {
+    Box::new(move || match slot.lock().expect("nothing panics holding it").take() {
+        Some(open) => open(),
+        None => Err(io::Error::other("no spill file was given")),
+    })
+}
 
 #[derive(Clone)]
 pub struct CursorSettings {

@@ -18,6 +18,8 @@ mod session;
 mod settings;
 mod sources;
 mod streaming;
+#[cfg(feature = "cursors")]
+mod time_order;
 mod view;
 #[cfg(feature = "cursors")]
 mod written_rows;
@@ -30,6 +32,7 @@ pub use cursor_settings::CursorSettings;
 pub use cursor_settings::{OpenSpill, SpillSlot};
 pub use error::{Advice, Error};
 pub use news::{News, Warning};
+pub use pieces::read_piece;
 pub use replay::{Crossing, Player, Position, Replay, Retrace, Search, Searched, StepBack, Store, Track};
 pub use run::Run;
 pub use session::{Loaded, Next, Prepared, Session};

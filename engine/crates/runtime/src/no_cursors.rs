@@ -1,4 +1,4 @@
-//! What stands for `cursor.rs` in a build without cursors.
+//! What stands for `cursor.rs` and `time_order.rs` in a build without cursors.
 
 use crate::cursor_settings::CursorSettings;
 use crate::error::Error;
@@ -15,7 +15,9 @@ impl CursorPieces {
         Err(Error::Refused("this build of Podium has no cursors".into()))
     }
 
-    pub fn keep_order(&mut self) {}
+    pub fn is_in_time_order(&self) -> bool {
+        match *self {}
+    }
 
     pub fn description(&self) -> Description {
         match *self {}
@@ -27,5 +29,17 @@ impl CursorPieces {
 
     pub fn progress(&self) -> Option<(&str, f64)> {
         match *self {}
+    }
+}
+
+pub struct TimeOrder;
+
+impl TimeOrder {
+    pub fn new(_: CursorSettings) -> Self {
+        TimeOrder
+    }
+
+    pub fn next(&mut self, _: impl FnOnce() -> Result<Option<Table>, Error>) -> Result<Option<Table>, Error> {
+        Err(Error::Refused("this build of Podium cannot sort a file that it streams".into()))
     }
 }

@@ -3,9 +3,19 @@
 use crate::error::Error;
 use crate::news::News;
 use podium_data::Table;
-use podium_formats::{Piece, Scan, ScanRequest, TableSource};
+use podium_formats::{Piece, ReadError, Scan, ScanRequest, TableSource};
 
 const PIECE_BYTES: usize = 128 << 10;
+
+/// The next rows of a scan, and whether they are its last.
+pub fn read_piece(scan: &mut dyn Scan) -> Result<(Piece, bool), ReadError> {
+    loop {
+        let has_ended = scan.step()?;
+        if has_ended || scan.held_bytes() >= PIECE_BYTES {
+            return Ok((scan.take(), has_ended));
+        }
+    }
+}
 
 pub struct Pieces {
     input: String,
@@ -13,28 +23,19 @@ pub struct Pieces {
     label: String,
     /// Until its end.
     scan: Option<Box<dyn Scan>>,
-    is_whole: bool,
 }
 
 impl Pieces {
     pub fn new(input: &str, label: &str, source: &dyn TableSource, request: &ScanRequest) -> Result<Self, Error> {
         let scan = source.scan(request).map_err(|error| Error::Reading(input.into(), error))?;
-        Ok(Pieces { input: input.into(), label: label.into(), scan: Some(scan), is_whole: request.is_whole })
+        Ok(Pieces { input: input.into(), label: label.into(), scan: Some(scan) })
     }
 
-    /// `None` after the last. A piece may be empty, and all are until the last if the scan is taken whole.
+    /// `None` after the last. A piece may be empty.
     pub fn next(&mut self, news: &mut Vec<News>) -> Result<Option<Table>, Error> {
         let Some(scan) = &mut self.scan else { return Ok(None) };
-        let has_ended = loop {
-            let has_ended = scan.step().map_err(|error| Error::Reading(self.label.clone(), error))?;
-            if self.is_whole && !has_ended {
-                return Ok(Some(Table::default()));
-            }
-            if has_ended || scan.held_bytes() >= PIECE_BYTES {
-                break has_ended;
-            }
-        };
-        let Piece { table, rejected, rejected_count } = scan.take();
+        let (Piece { table, rejected, rejected_count }, has_ended) =
+            read_piece(&mut **scan).map_err(|error| Error::Reading(self.label.clone(), error))?;
         news.extend(News::rejected(&self.input, rejected, rejected_count));
         self.scan.take_if(|_| has_ended);
         Ok(Some(table))

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::cursor_settings::CursorSettings;
-use podium_formats::Decoders;
+use podium_formats::{Decoders, TableSource};
 
 /// The rules for reading, time and feeds are the same in every mode. They differ in how much of the past is held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,8 @@ pub enum Timeline {
     Unseen,
 }
 
+pub type ReadAhead = fn(Arc<dyn TableSource>) -> Arc<dyn TableSource>;
+
 pub struct Settings {
     pub mode: Mode,
     pub timeline: Timeline,
@@ -37,6 +39,8 @@ pub struct Settings {
     /// For files that are not text.
     pub decoders: Option<Arc<dyn Decoders>>,
     pub cursors: CursorSettings,
+    /// Lets a streamed session's host do the reading elsewhere, as on another thread.
+    pub read_ahead: ReadAhead,
 }
 
 impl Settings {
@@ -50,6 +54,7 @@ impl Settings {
             max_file_bytes: None,
             decoders: None,
             cursors,
+            read_ahead: |source| source,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Keeps a piece of each file, and of each cursor that a window reads, in its track.
 
-use crate::cursor::CursorPieces;
+use crate::cursor::{CursorPieces, TimeOrder};
 use crate::error::Error;
 use crate::news::News;
 use crate::pieces::Pieces;
@@ -15,6 +15,8 @@ pub enum Supply {
 pub struct Stream {
     pub track: usize,
     pub supply: Supply,
+    /// Where the supply's rows are out of time order, and are to play in it.
+    pub sorting: Option<TimeOrder>,
     /// Where rows play as they come, and are not sorted.
     pub arrival: Option<(LiveClock, WallTime)>,
 }
@@ -22,9 +24,13 @@ pub struct Stream {
 impl Stream {
     /// Reads a little more for a track whose rows have all played. It may still have none afterwards.
     pub fn refill(&mut self, track: &mut Track, news: &mut Vec<News>) -> Result<(), Error> {
-        let piece = match &mut self.supply {
-            Supply::File(pieces) => pieces.next(news)?,
-            Supply::Cursor(pieces) => pieces.next(news)?,
+        let mut supplied = || match &mut self.supply {
+            Supply::File(pieces) => pieces.next(news),
+            Supply::Cursor(pieces) => pieces.next(news),
+        };
+        let piece = match &mut self.sorting {
+            Some(sorting) => sorting.next(supplied)?,
+            None => supplied()?,
         };
         track.is_open = piece.is_some();
         if let Some(mut table) = piece.filter(|table| !table.is_empty()) {

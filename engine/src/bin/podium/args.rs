@@ -61,7 +61,7 @@ pub struct RunArgs {
     /// Apply the rows of files as they come, like a live feed, without sorting them by time
     #[arg(long)]
     pub arrival_order: bool,
-    /// What the sorts, groups and lookups of cursors may hold before they spill: 64MB, 2GB [default: 256MB]
+    /// What a sort by time, and the sorts, groups and lookups of cursors, may hold before they spill: 64MB, 2GB [default: 256MB]
     #[arg(long, value_name = "SIZE", value_parser = size, default_value_t = DEFAULT_BUDGET_BYTES, hide_default_value = true)]
     pub memory: usize,
     /// Run on a ClickHouse server, as in http://user@host:8123. CLICKHOUSE_PASSWORD may hold the password

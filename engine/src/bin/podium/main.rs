@@ -11,6 +11,7 @@ mod output;
 mod printing;
 mod program;
 mod progress;
+mod read_ahead;
 mod relay;
 mod run;
 mod screen;

@@ -10,6 +10,7 @@ use crate::messages::{Failure, Teller, say};
 use crate::printing::{Printing, When};
 use crate::program::shown_output;
 use crate::progress::Progress;
+use crate::read_ahead::read_ahead;
 use crate::screen::Screen;
 use crate::stdin::{StandardInput, wall_time};
 use podium_cursors::SpillFile;
@@ -28,6 +29,7 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
         When::Changes => Timeline::Shown,
         When::End => Timeline::Unseen,
     };
+    settings.read_ahead = read_ahead;
     settings.cursors.budget_bytes = args.memory;
     // The system removes the file however the command ends, because it has no name.
     settings.cursors.spill_to(|| Box::new(|| Ok(Box::new(tempfile::tempfile()?) as Box<dyn SpillFile>)));

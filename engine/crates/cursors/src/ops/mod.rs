@@ -19,4 +19,5 @@ pub use program::{Program, ProgramSpec};
 pub use rowwise::{Compute, Filter, Limit, Number, Pick};
 pub use scan::{OrderCheck, Scan, ScanColumn, ScanSpec};
 pub use sort::{Sort, SortSpec};
+pub use sorter::Sorter;
 pub use union::{Concat, Merge};

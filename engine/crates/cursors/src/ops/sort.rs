@@ -128,7 +128,7 @@ impl Gather for Sort {
 
     fn add(&mut self, batch: &Batch, rows: Range<usize>, cx: &mut Context) -> Result<()> {
         if let Some(sorter) = &mut self.sorter {
-            sorter.add(batch, rows, cx);
+            sorter.add(batch, rows, &cx.env.pool);
             return Ok(());
         }
         self.rows_bytes += held_bytes(batch, &self.types, rows.clone(), &cx.env.pool);
@@ -136,7 +136,7 @@ impl Gather for Sort {
         let budget_bytes = cx.share_bytes / self.spec.sharing;
         if self.rows_bytes > CELL_SORT_BYTES.min(budget_bytes) {
             let sorter = Sorter::new(self.types.clone(), self.spec.order.clone(), self.spec.keep, budget_bytes);
-            self.sorter.insert(sorter).add(&self.rows, 0..self.rows.len(), cx);
+            self.sorter.insert(sorter).add(&self.rows, 0..self.rows.len(), &cx.env.pool);
             self.rows.clear();
         }
         Ok(())

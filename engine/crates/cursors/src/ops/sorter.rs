@@ -11,7 +11,7 @@ use std::ops::Range;
 use crate::error::Result;
 use crate::operator::{BATCH_BYTES, Context, Operator, Pull};
 use crate::spill::{Extent, PREFIX_BYTES, Record, Run, RunMerge, Spill, decode_row, encode_key, encode_row};
-use podium_data::{Batch, Marks, RowOrder, Type};
+use podium_data::{Batch, Marks, Pool, RowOrder, Type};
 
 const CHUNK_BYTES: usize = 1 << 20;
 const BLOCK_BYTES: Range<usize> = (4 << 10)..(64 << 10);
@@ -85,8 +85,7 @@ impl Sorter {
         (self.budget_bytes / 4 / (self.block_bytes() + self.longest_record)).max(LEAST_FAN_IN)
     }
 
-    pub fn add(&mut self, batch: &Batch, rows: Range<usize>, cx: &Context) {
-        let pool = &cx.env.pool;
+    pub fn add(&mut self, batch: &Batch, rows: Range<usize>, pool: &Pool) {
         let chunk_bytes = CHUNK_BYTES.min(self.budget_bytes / 4);
         for row in rows {
             let start = self.chunk.len();
@@ -177,26 +176,27 @@ impl Sorter {
         let neighbours = self.unmerged.drain(..self.fan_in().min(self.unmerged.len())).collect();
         self.start_spilling(neighbours, spill)
     }
-}
 
-/// Yields the rows in order. None may be added after the first pull.
-impl Operator for Sorter {
-    fn pull(&mut self, out: &mut Batch, want: usize, cx: &mut Context) -> Result<Pull> {
-        let Some(output) = &mut self.output else {
-            self.prepare_output(&mut cx.spill)?;
-            return Ok(Pull::More);
-        };
+    /// Gives rows in order, or takes a step toward that. False after the last. None may be added after the first call.
+    pub fn take_rows(&mut self, out: &mut Batch, want: usize, spill: &mut Spill, pool: &mut Pool) -> Result<bool> {
+        let Some(output) = &mut self.output else { return self.prepare_output(spill).map(|()| true) };
         let mut bytes = 0;
         while out.len() < want && bytes < BATCH_BYTES {
             let decode = |record: Record| {
                 bytes += record.row().len();
-                decode_row(&mut record.row(), &self.types, &mut cx.env.pool, out);
+                decode_row(&mut record.row(), &self.types, pool, out);
             };
-            if !output.next(&mut cx.spill, decode)? {
-                return Ok(Pull::End);
+            if !output.next(spill, decode)? {
+                return Ok(false);
             }
         }
-        Ok(Pull::More)
+        Ok(true)
+    }
+}
+
+impl Operator for Sorter {
+    fn pull(&mut self, out: &mut Batch, want: usize, cx: &mut Context) -> Result<Pull> {
+        Ok(if self.take_rows(out, want, &mut cx.spill, &mut cx.env.pool)? { Pull::More } else { Pull::End })
     }
 
     fn mark(&self, _: &mut Marks) {}

@@ -1,6 +1,7 @@
 //! Playing forward, for a session that does not hold its past. The journal stands in for it.
 
 use super::Session;
+use crate::cursor::TimeOrder;
 use crate::error::Error;
 use crate::journal::Journal;
 use crate::news::{News, Warning};
@@ -46,7 +47,7 @@ pub struct Unsaid {
 
 impl Session {
     pub(super) fn open_streams(&mut self, draft: &Draft) -> Result<(), Error> {
-        let plan = &draft.plan;
+        let (plan, mut unsorted) = (&draft.plan, Vec::new());
         for (input, planned) in plan.inputs.iter().enumerate().filter(|(_, input)| input.live_node.is_some()) {
             let track = self.sources.tracks_of(plan, input).next();
             let arrived_at = match track {
@@ -54,27 +55,32 @@ impl Session {
                 // A cursor's rows play as the files that it reads would.
                 None => self.sources.listed.iter().find_map(|source| source.arrived_at),
             };
-            let supply = match track {
+            let (supply, is_in_time_order) = match track {
                 _ if planned.from_cursor.is_some() => {
-                    let mut pieces = self.cursor_pieces(plan, input)?;
-                    if arrived_at.is_some() {
-                        pieces.keep_order();
-                    }
-                    Some(Supply::Cursor(pieces.into()))
+                    let pieces = self.cursor_pieces(plan, input)?;
+                    let is_in_time_order = pieces.is_in_time_order();
+                    (Supply::Cursor(pieces.into()), is_in_time_order)
                 }
-                Some(track) => {
-                    self.sources.scan(track, &|field| draft.flow.reads(input, field), true)?.map(Supply::File)
-                }
-                None => None,
+                Some(track) => match self.sources.scan(track, &|field| draft.flow.reads(input, field), true)? {
+                    Some(pieces) => (Supply::File(pieces), self.sources.loaded[track].description.in_time_order),
+                    None => continue,
+                },
+                None => continue,
             };
-            let Some(supply) = supply else { continue };
+            if !is_in_time_order && arrived_at.is_none() {
+                unsorted.push(self.streams.len());
+            }
             let tracks = &mut self.sources.store.tracks;
             let track = track.unwrap_or_else(|| {
                 tracks.push(Track::of_file(planned.name.clone(), Table::default()));
                 tracks.len() - 1
             });
             tracks[track].is_open = true;
-            self.streams.push(Stream { track, supply, arrival: arrived_at.map(|wall| (LiveClock::default(), wall)) });
+            let arrival = arrived_at.map(|wall| (LiveClock::default(), wall));
+            self.streams.push(Stream { track, supply, sorting: None, arrival });
+        }
+        for &stream in &unsorted {
+            self.streams[stream].sorting = Some(TimeOrder::new(self.settings.cursors.shared_by(unsorted.len())));
         }
         self.streams.sort_by_key(|stream| stream.track);
         Ok(())

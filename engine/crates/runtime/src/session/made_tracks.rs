@@ -62,9 +62,6 @@ impl Session {
         };
         // A cursor's rows play as the files that it reads would.
         let arrived_at = self.sources.loaded.iter().find_map(|loaded| loaded.recipe.first().arrived_at);
-        if arrived_at.is_some() {
-            pieces.keep_order();
-        }
         // An input has its track already, and is read only to check its order.
         let is_kept = plan.inputs[input].from_cursor.is_some_and(|output| plan.outputs[output].role != Role::Input);
         let mut news = Vec::new();

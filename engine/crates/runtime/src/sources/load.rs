@@ -115,7 +115,8 @@ impl Load {
                 let description = source.description().clone();
                 if settings.mode == Mode::Streamed {
                     let track = Track::of_file(recipe.input.clone(), Table::default());
-                    *self = done(recipe, track, description, Report::default(), Whereabouts::Unread(source));
+                    let rows = Whereabouts::Unread((settings.read_ahead)(source));
+                    *self = done(recipe, track, description, Report::default(), rows);
                     return Ok(());
                 }
                 // Such a source would replace a person's data with nothing.

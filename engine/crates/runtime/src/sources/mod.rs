@@ -98,15 +98,15 @@ impl Sources {
             || is_read(&field.name)
     }
 
-    /// `None` unless the track's rows are still in their files. To be sorted, they are read whole.
+    /// `None` unless the track's rows are still in their files.
     pub fn scan(&self, track: usize, is_read: &dyn Fn(&str) -> bool, is_played: bool) -> Result<Option<Pieces>, Error> {
-        let LoadedInput { recipe, description, rows: Whereabouts::Unread(source), .. } = &self.loaded[track] else {
+        let LoadedInput { recipe, rows: Whereabouts::Unread(source), .. } = &self.loaded[track] else {
             return Ok(None);
         };
         let plays_as_it_comes = is_played && recipe.first().arrived_at.is_some();
         let request = ScanRequest {
             is_wanted: &|field| Sources::is_wanted(recipe, field, is_read),
-            is_whole: is_played && !plays_as_it_comes && !description.in_time_order,
+            is_whole: false,
             keeps_timeless_rows: plays_as_it_comes,
         };
         Pieces::new(&recipe.input, recipe.label(), &**source, &request).map(Some)
