@@ -12,10 +12,17 @@ wasm-bindgen --target web --omit-default-module-path --out-dir "$work" --out-nam
   "${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/npm/podium_engine.wasm"
 wasm-opt -O3 "$work/core_bg.wasm" -o "$work/core.wasm"
 
+# bundle FILE WASM
+bundle() {
+  npx esbuild engine/npm/src/index.ts --bundle --format=esm --target=es2022 --log-level=warning --loader:.wasm=binary \
+    --alias:podium-core="./$work/core.js" --alias:podium-core/wasm="$2" --outfile="$out/$1" \
+    --alias:podium-decoders=. --external:./archive.js --external:./columnar.js --external:./workbook.js
+}
+
 # With the WebAssembly inside the script, Node, browsers and bundlers have no second file to find.
-npx esbuild engine/npm/src/index.ts --bundle --format=esm --target=es2022 --log-level=warning --loader:.wasm=binary \
-  --alias:podium-core="./$work/core.js" --alias:podium-core/wasm="./$work/core.wasm" --outfile="$out/index.js" \
-  --alias:podium-decoders=. --external:./archive.js --external:./columnar.js --external:./workbook.js
+bundle index.js "./$work/core.wasm"
+bundle slim.js ./engine/npm/src/wasm-file.ts
+cp "$work/core.wasm" "$out/podium.wasm"
 scripts/build-decoders.sh "$work/decoders"
 npx esbuild "$work"/decoders/*.wasm --format=esm --target=es2022 --log-level=warning --loader:.wasm=binary --outdir="$out"
 npx tsc -p engine/npm --outDir "$work/types"

@@ -3,6 +3,7 @@
 import initCore, { type Core, lendDecoders } from 'podium-core';
 import wasm from 'podium-core/wasm';
 import { findDecoder } from './decoders.js';
+import { builtIn } from './node.js';
 
 /** How the values of a column cross. The numbers are those of `Kind` in engine/src/js/mod.rs. */
 export const enum Kind {
@@ -20,8 +21,13 @@ let loading: Promise<void> | undefined;
 let memory: WebAssembly.Memory | undefined;
 let view: Float64Array = new Float64Array(0);
 
+/** Node cannot fetch from its own disk. */
+function fileAt(url: URL): URL | Promise<Uint8Array> {
+  return url.protocol === 'file:' ? (builtIn('node:fs/promises')?.readFile(url) ?? url) : url;
+}
+
 export function load(): Promise<void> {
-  return (loading ??= initCore({ module_or_path: wasm }).then((exports) => {
+  return (loading ??= initCore({ module_or_path: wasm instanceof URL ? fileAt(wasm) : wasm }).then((exports) => {
     memory = exports.memory;
     lendDecoders(findDecoder);
   }));

@@ -1,5 +1,7 @@
 // The readers of files that are not text. Each is a script beside this one, and is imported when a file first needs it.
 
+import { builtIn } from './node.js';
+
 type Script = { default: Uint8Array<ArrayBuffer> };
 
 /** The names are those of `Decoder` in engine/crates/decoder-api. Bundlers follow only an import that is spelled out. */
@@ -11,11 +13,6 @@ const SCRIPTS = {
 
 type Name = keyof typeof SCRIPTS;
 
-/** What this needs of Node's `process`. */
-interface Process {
-  getBuiltinModule?(name: 'node:module'): { createRequire(from: string): (path: string) => Script };
-}
-
 const modules: Partial<Record<Name, WebAssembly.Module>> = {};
 let missing: Name | undefined;
 
@@ -23,8 +20,7 @@ let missing: Name | undefined;
 export function findDecoder(name: Name): WebAssembly.Module | undefined {
   missing = name;
   if (!modules[name]) {
-    const { process } = globalThis as { process?: Process };
-    const script = process?.getBuiltinModule?.('node:module').createRequire(import.meta.url)(`./${name}.js`);
+    const script = builtIn('node:module')?.createRequire(import.meta.url)(`./${name}.js`) as Script | undefined;
     modules[name] = script && new WebAssembly.Module(script.default);
   }
   if (modules[name]) missing = undefined;

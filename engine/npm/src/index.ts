@@ -8,7 +8,7 @@ import type { Column, EngineOptions, InputRow, Listener, LoadOptions, Loaded, Ro
 
 export type * from './types.js';
 
-/** Compiles the WebAssembly, which is part of this file. Await it before making an `Engine`; calling it again is free. */
+/** Compiles the WebAssembly. Await it before making an `Engine`; calling it again is free. */
 export default function init(): Promise<void> {
   return load();
 }

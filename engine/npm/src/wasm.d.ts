@@ -1,8 +1,8 @@
 // build.sh bundles the compiled engine/src/js under this name.
 
 declare module 'podium-core/wasm' {
-  const bytes: Uint8Array<ArrayBuffer>;
-  export default bytes;
+  const bytesOrFile: Uint8Array<ArrayBuffer> | URL;
+  export default bytesOrFile;
 }
 
 // It makes each of these a script of its own.
