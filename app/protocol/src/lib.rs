@@ -97,6 +97,12 @@ messages! {
         Events(SourceId),
     }
 
+    /// The first board of a large file's first rows, while the rest are read.
+    pub struct Glimpse {
+        pub rows: u64,
+        pub boards: Boards,
+    }
+
     pub struct Answer {
         /// The last program that the worker had been sent.
         pub revision: Revision,
@@ -108,6 +114,8 @@ messages! {
         Ready { examples: Vec<Example>, zones: Vec<String> },
         Program(ProgramStatus),
         Sources(Vec<SourceStatus>),
+        /// `None` withdraws the last one.
+        Glimpse(Option<Glimpse>),
         /// New data is loaded, and has opened at its end. The page stores `sources`, which now name their inputs, and
         /// sends them back. `written` is there unless the program is kept, and `dashboard` is its first screen.
         Adopted { sources: Vec<Source>, written: Option<Written>, dashboard: Dashboard },

@@ -18,6 +18,7 @@ pub(super) fn handle(app: App, event: Event) {
             _ => app.as_consequence(|| receive(app, *answer)),
         },
         Event::Died => {
+            refresh(app.sources.glimpse, None);
             app.frames.forget_request();
             app.program.forget_requests();
             app.extracts.set(Some(Err("The engine stopped.".into())));
@@ -39,6 +40,7 @@ fn receive(app: App, Answer { revision, reply }: Answer) {
         }
         Reply::Program(status) => app.program.receive_status(revision, status),
         Reply::Sources(statuses) => refresh(app.sources.statuses, statuses),
+        Reply::Glimpse(glimpse) => refresh(app.sources.glimpse, glimpse),
         Reply::Adopted { sources, written, dashboard } => adopt(app, revision, sources, written, dashboard),
         Reply::Picked(chip) => app.toggle_chip(chip),
         Reply::Drilled(id, question) => {

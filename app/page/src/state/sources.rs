@@ -3,7 +3,8 @@
 use js_sys::{Date, Map};
 use leptos::prelude::*;
 use podium_protocol::{
-    FeedMessage, Origin, PatternPreview, ReadOptions, Request, Source, SourceId, SourceState, SourceStatus, Unpivot,
+    FeedMessage, Glimpse, Origin, PatternPreview, ReadOptions, Request, Source, SourceId, SourceState, SourceStatus,
+    Unpivot,
 };
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::Blob;
@@ -18,6 +19,7 @@ pub struct Sources {
     pub statuses: RwSignal<Vec<SourceStatus>>,
     pub feeds: Feeds,
     pub preview: RwSignal<Option<PatternPreview>>,
+    pub glimpse: RwSignal<Option<Glimpse>>,
     /// Files whose load was cancelled. They stay in the workspace, and the worker is not given their bytes.
     pub halted: RwSignal<Vec<SourceId>>,
     /// Blobs by source id.
@@ -39,6 +41,7 @@ impl Sources {
             statuses,
             feeds,
             preview: RwSignal::default(),
+            glimpse: RwSignal::default(),
             halted: RwSignal::default(),
             files: StoredValue::new_local(Map::new()),
             worker,

@@ -4,6 +4,7 @@
 mod cursors;
 mod extracts;
 mod frame;
+mod glimpse;
 mod pairing;
 mod provenance;
 mod requests;
@@ -66,6 +67,7 @@ pub struct Host {
     // What follows from it.
     followed: Followed,
     pairing: pairing::Pairing,
+    glimpsing: glimpse::Glimpsing,
     dates: PlainDates,
     /// What the session has been told of the tiles.
     arrangement: Arrangement,
@@ -150,6 +152,7 @@ impl Host {
             server: server::Server::default(),
             followed: Followed::default(),
             pairing: pairing::Pairing::default(),
+            glimpsing: glimpse::Glimpsing::default(),
             dates: PlainDates::default(),
             arrangement,
             tiles: Tiles::default(),
@@ -190,6 +193,7 @@ impl Host {
         let clock = self.clock.clone();
         let budget = TimeBudget::new(&clock);
         let mut is_done = self.set_up(&budget);
+        self.glimpse();
         if self.session.is_prepared() {
             is_done &= self.serve_waiting(budget.started);
         }

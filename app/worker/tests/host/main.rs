@@ -13,6 +13,7 @@ mod extracts;
 mod feeds;
 mod filters;
 mod first_screens;
+mod glimpses;
 mod guesses;
 mod incidents;
 mod narrowing;

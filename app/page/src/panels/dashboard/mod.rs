@@ -3,6 +3,7 @@
 mod bar;
 mod chips;
 mod contents;
+mod glimpse;
 mod handles;
 mod tile;
 
@@ -11,6 +12,7 @@ use podium_protocol::{TileKind, TileView};
 
 pub use self::bar::DashboardBar;
 pub use self::chips::Chips;
+use self::glimpse::FirstRows;
 use self::handles::Arranging;
 use self::tile::TileCard;
 use super::leaderboard::{Leaderboard, Overview};
@@ -29,7 +31,9 @@ pub fn Dashboard() -> impl IntoView {
             && (app.tiles.chosen.read().kind == TileKind::Ranking || app.worker.chosen.read().is_from_server())
     });
     let is_grid = Memo::new(move |_| app.shows_grid());
+    let is_partial = Memo::new(move |_| app.sources.glimpse.read().is_some());
     move || match (is_board.get(), is_grid.get(), app.presenting.get() || app.is_staged.get()) {
+        _ if is_partial.get() => view! { <FirstRows /> }.into_any(),
         (true, _, true) => view! { <Leaderboard is_fitted=true /> }.into_any(),
         (true, _, false) => view! { <Overview /> }.into_any(),
         (false, is_grid, _) => view! { <Grid is_grid /> }.into_any(),

@@ -45,14 +45,16 @@ enum Author {
 impl Host {
     pub(super) fn set_sources(&mut self, listed: Vec<Source>, bytes: Vec<Option<Arc<dyn Bytes>>>) {
         self.note_edits(&listed);
-        let mut bytes = bytes.into_iter();
+        let ids: Vec<_> = listed.iter().map(|source| source.id).collect();
+        let bytes_of = |source: &Source| bytes.get(ids.iter().position(|&id| id == source.id)?)?.clone();
         let first_listing = *self.first_listing.get_or_insert_with(&**self.clock);
-        let spec = |it| sources::spec(it, bytes.next().flatten(), sources::opened_at(it, &listed, first_listing));
+        let spec = |it| sources::spec(it, bytes_of(it), sources::opened_at(it, &listed, first_listing));
         let specs = listed.iter().map(spec).collect();
         let specs = grouping::sort_out(specs, &self.session);
         let place = |source: &Source| specs.iter().position(|spec| spec.id == source.id);
         self.sources = listed;
         self.sources.sort_by_cached_key(place);
+        self.note_bytes(self.sources.iter().map(bytes_of).collect());
         self.session.set_sources(specs);
     }
 
