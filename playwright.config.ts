@@ -14,6 +14,8 @@ export default defineConfig({
   expect: { timeout: 15_000, toPass: { timeout: 15_000 } },
   reporter: 'list',
   use: {
+    // The site's service worker would hide requests from the tests that intercept them.
+    serviceWorkers: 'block',
     baseURL,
     launchOptions: chromiumOptions,
     viewport: { width: 1440, height: 900 },

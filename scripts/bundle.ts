@@ -4,7 +4,8 @@
 //   tsx scripts/bundle.ts [FILE]    With a file, it writes only the element, as the npm package has it.
 
 import { build, type BuildOptions, type Plugin } from 'esbuild';
-import { readFile } from 'node:fs/promises';
+import { createHash } from 'node:crypto';
+import { readFile, readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
 
@@ -62,14 +63,28 @@ function element(file: string, isInPackage: boolean): Promise<unknown> {
   });
 }
 
+/** It lists the site's files, and changes whenever they do. The decoders are built afterwards. */
+async function offlineWorker(): Promise<void> {
+  const isBuiltHere = (file: string) => /\.(html|css|svg|js|wasm)$/.test(file) && !/^(offline|podium-board)\.js$/.test(file);
+  const files = (await readdir(site, { recursive: true })).map((file) => file.replaceAll('\\', '/')).filter(isBuiltHere).sort();
+  const isRare = (file: string) => /^(decoders\/|file-|video-)/.test(file);
+  const usual = files.filter((file) => !isRare(file));
+  const rare = [...new Set([...files.filter(isRare), ...['archive', 'columnar', 'workbook'].map((name) => `decoders/${name}.wasm`)])];
+  const hash = createHash('sha256');
+  for (const file of usual) hash.update(await readFile(join(site, file)));
+  const define = { SITE: JSON.stringify({ version: hash.digest('hex').slice(0, 16), usual, rare }) };
+  await build({ ...common, format: 'iife', entryPoints: [web('offline.ts')], define });
+}
+
 const [packaged] = process.argv.slice(2);
 if (packaged) {
   await element(packaged, true);
 } else {
-  await build({ ...common, format: 'esm', splitting: true, entryPoints: { host: web('host.ts'), boot: web('boot.ts'), page: web('../styles/index.css') } });
+  await build({ ...common, format: 'esm', splitting: true, entryPoints: { host: web('host.ts'), boot: web('boot.ts'), site: web('site.ts'), page: web('../styles/index.css') } });
   await Promise.all([
     build({ ...common, format: 'iife', entryPoints: { 'podium-worker_loader': web('engine.ts'), 'file-start': web('packed/file-start.ts') } }),
     build({ ...common, format: 'iife', entryPoints: [web('packed/file-page.ts')], plugins: [fromSite()] }),
     element(join(site, 'podium-board.js'), false),
   ]);
+  await offlineWorker();
 }

@@ -69,8 +69,13 @@ extern "C" {
     #[wasm_bindgen(catch, js_name = fromLink)]
     pub async fn from_link(text: &str) -> Result<JsValue, JsValue>;
 
+    pub type Engine;
     #[wasm_bindgen(catch, js_name = startEngine)]
-    pub fn start_engine(name: &str) -> Result<web_sys::Worker, JsValue>;
+    pub fn start_engine() -> Result<Engine, JsValue>;
+    #[wasm_bindgen(method, getter)]
+    pub fn worker(this: &Engine) -> web_sys::Worker;
+    #[wasm_bindgen(method, getter)]
+    pub fn name(this: &Engine) -> String;
     #[wasm_bindgen(catch, js_name = whenEnded)]
     pub async fn when_ended(name: &str) -> Result<(), JsValue>;
 

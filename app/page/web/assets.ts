@@ -7,6 +7,14 @@ export interface Package {
   load(name: string): Promise<Blob>;
 }
 
+interface Engine {
+  worker: Worker;
+  /** Also that of the lock which it holds. */
+  name: string;
+}
+
+/** With what it has said so far. */
+let early: { engine: Engine; events: Event[] } | undefined;
 let packed: Package | undefined;
 let engineAddress: string | undefined;
 
@@ -26,7 +34,30 @@ export async function asset(name: string): Promise<Blob> {
   return response.blob();
 }
 
-export function startEngine(name: string): Worker {
+/** Starts a worker before the page's WebAssembly is there to ask for it. */
+export function startEngineEarly(): void {
+  try {
+    const [engine, events] = [startEngine(), [] as Event[]];
+    engine.worker.onmessage = engine.worker.onerror = (event: Event) => void events.push(event);
+    early = { engine, events };
+  } catch {
+    // The page meets the same refusal, and tells of it.
+  }
+}
+
+/** The caller sets the worker's handlers at once. */
+export function startEngine(): Engine {
+  if (!early) {
+    const name = `podium-engine-${Math.floor(Math.random() * 1e15)}`;
+    return { worker: newWorker(name), name };
+  }
+  const { engine, events } = early;
+  early = undefined;
+  queueMicrotask(() => events.forEach((event) => engine.worker.dispatchEvent(event)));
+  return engine;
+}
+
+function newWorker(name: string): Worker {
   if (!packed) return new Worker('podium-worker_loader.js', { name });
   // A blob belongs to the page's own origin, wherever this script came from.
   engineAddress ??= URL.createObjectURL(new Blob([packed.engine], { type: 'text/javascript' }));

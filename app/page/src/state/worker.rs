@@ -3,7 +3,7 @@
 use std::mem::{replace, take};
 use std::rc::Rc;
 
-use js_sys::{Array, Date, Math};
+use js_sys::{Array, Date};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use podium_protocol::{Answer, Choices, Millis, Reply, Request, Transport};
@@ -90,8 +90,7 @@ impl Worker {
     }
 
     fn spawn(self) {
-        let name = format!("podium-engine-{}", (Math::random() * 1e15) as u64);
-        let Ok(handle) = host::start_engine(&name) else {
+        let Ok((handle, name)) = host::start_engine().map(|engine| (engine.worker(), engine.name())) else {
             self.health.set(Health::Down);
             return self.toasts.fail("The engine cannot start, because this browser allows no worker here.");
         };
