@@ -12,6 +12,7 @@ const BENCHMARKS: Record<string, string[]> = {
   dashboard: script('dashboard.ts'),
   cursors: script('cursors.ts'),
   logs: script('logs.ts'),
+  'access-log': script('access-log.ts'),
 };
 
 const asked = process.argv.slice(2);

@@ -19,14 +19,16 @@ const PEERS = [
 /** Each with the least share of the hand-written heap's headline rate that it should reach. */
 const VARIATIONS: [WorkloadName, number][] = [
   ['uniform keys', 0.4],
-  ['string keys', 0.4],
   ['all keys unique and rising', 0.15],
   ['float sum', 0.4],
-  ['top 3 in each of 1,000 partitions', 0.4],
   ['lookup join', 0.4],
   ['5% late events', 0.4],
   ['N = 1,000', 0.4],
 ];
+
+/** Each should take at most three times as long as the headline job. */
+const NEIGHBOURS: WorkloadName[] = ['top 10 with row_number()', 'top 10 with each one’s share', 'keys above the average', 'IN 3,000 constants'];
+const PARTITIONED = 'top 3 in each of 1,000 partitions';
 
 const measurements = new Map<string, { args: string[]; samples: number[] }>();
 
@@ -45,9 +47,13 @@ function stream(peer: string, workload: WorkloadName, batch: number): () => numb
 const headline = PEERS.map(([name, peer]) => ({ name, rates: [1000, 1].map((batch) => stream(peer, 'headline', batch)) }));
 const [podium, heap, ivm] = [stream('podium', 'headline', 1000), stream('js-heap', 'headline', 1000), stream('db-ivm', 'headline', 1)];
 const comparisons: [string, () => number, string, () => number, number][] = [
-  ['headline job', podium, 'the heap', heap, 2],
+  ['headline job', podium, 'the heap', heap, 3],
   ['headline job', podium, 'DuckDB-Wasm', stream('duckdb', 'headline', 1000), 20],
   ['headline job, batch 1', stream('podium', 'headline', 1), 'db-ivm', ivm, 15],
+  ['headline job, batch 1', stream('podium', 'headline', 1), 'the heap, batch 1', stream('js-heap', 'headline', 1), 0.33],
+  ['string keys', stream('podium', 'string keys', 1000), 'the heap, same job', stream('js-heap', 'string keys', 1000), 1],
+  [PARTITIONED, stream('podium', PARTITIONED, 1000), 'heaps, same job', stream('js-partitions', PARTITIONED, 1000), 1],
+  ...NEIGHBOURS.map((name): (typeof comparisons)[0] => [name, stream('podium', name, 1000), 'the headline job', podium, 0.33]),
   ...VARIATIONS.map(([name, target]): (typeof comparisons)[0] => [name, stream('podium', name, 1000), 'the heap', heap, target]),
   ['ten times the window and keys', stream('podium', 'ten times larger', 1000), 'the heap, same job', stream('js-heap', 'ten times larger', 1000), 1],
   ['sorted Flex example, batch 1', stream('podium', 'sorted Flex', 1), 'db-ivm', ivm, 5],

@@ -22,7 +22,8 @@ export interface Workload {
 }
 
 export const TOP = 10;
-const PARTITIONS = 1000;
+export const PARTITIONS = 1000;
+export const PARTITION_TOP = 3;
 const TEAMS = 5000;
 
 function ranked(present: number[], who: (index: number) => Key, amount: (index: number) => number = () => 1) {
@@ -45,6 +46,19 @@ export function counting(events: Events, limit = TOP, keys: Int32Array | string[
     answer: (present) => ranked(present, (index) => keys[index]).slice(0, limit).flat(),
   };
 }
+
+/** The headline job's events under another question. `answer` gets every user's count, the greatest first. */
+function asking(query: string, answer: (counts: [Key, number][]) => Key[][]): Workload {
+  const headline = counting(generate());
+  return {
+    ...headline,
+    program: program('uid long', query),
+    answer: (present) => answer(ranked(present, (index) => headline.events.uid[index])).flat(),
+  };
+}
+
+const COUNTS = 'count(*) AS n FROM events KEEP 2 HOURS GROUP BY uid';
+const sumOf = (counts: [Key, number][]) => counts.reduce((sum, [, n]) => sum + n, 0);
 
 function userNames({ users, uid }: Events): string[] {
   const names = Array.from({ length: users }, (_, user) => `user-${user}`);
@@ -81,11 +95,11 @@ export const workloads = {
   'top 3 in each of 1,000 partitions'() {
     const events = generate();
     const query = `SELECT region, uid AS who, count(*) AS n FROM events KEEP 2 HOURS GROUP BY region, uid
-      QUALIFY row_number() OVER (PARTITION BY region ORDER BY n DESC) <= 3 ORDER BY region, n DESC`;
+      QUALIFY row_number() OVER (PARTITION BY region ORDER BY n DESC) <= ${PARTITION_TOP} ORDER BY region, n DESC`;
     const answer = (present: number[]) => {
       const regions = Array.from({ length: PARTITIONS }, (): Key[][] => []);
       for (const row of ranked(present, (index) => events.uid[index])) regions[Number(row[0]) % PARTITIONS].push(row);
-      return regions.flatMap((rows) => rows.slice(0, 3).flat());
+      return regions.flatMap((rows) => rows.slice(0, PARTITION_TOP).flat());
     };
     const columns = { region: events.uid.map((uid) => uid % PARTITIONS), uid: events.uid };
     return { events, program: program('region long, uid long', query), output: 'leaders', columns, answer };
@@ -109,6 +123,35 @@ export const workloads = {
     const MOST_LATE_MS = 600_000;
     return counting({ ...events, ts: events.ts.map((time) => (random() < 0.05 ? time - Math.ceil(random() * MOST_LATE_MS) : time)) });
   },
+  // Here and below, `n` is the value that the question adds, so that it is what is checked.
+  'top 10 with row_number()': () =>
+    asking(
+      `SELECT uid AS who, row_number() OVER (ORDER BY count(*) DESC) AS n, count(*) AS events
+       FROM events KEEP 2 HOURS GROUP BY uid ORDER BY events DESC LIMIT ${TOP}`,
+      (counts) => counts.slice(0, TOP).map(([who], place) => [who, place + 1]),
+    ),
+
+  'top 10 with each one’s share': () =>
+    asking(
+      `SELECT uid AS who, count(*) / sum(count(*)) OVER () AS n, count(*) AS events
+       FROM events KEEP 2 HOURS GROUP BY uid ORDER BY events DESC LIMIT ${TOP}`,
+      (counts) => counts.slice(0, TOP).map(([who, n]) => [who, n / sumOf(counts)]),
+    ),
+
+  'keys above the average': () =>
+    asking(
+      `WITH counts AS (SELECT uid AS who, ${COUNTS}) SELECT * FROM counts WHERE n > (SELECT avg(n) FROM counts) ORDER BY n DESC`,
+      (counts, average = sumOf(counts) / counts.length) => counts.filter(([, n]) => n > average),
+    ),
+
+  'IN 3,000 constants'() {
+    const listed = new Set(Array.from({ length: 3000 }, (_, index) => index * 33));
+    return asking(
+      `SELECT uid AS who, ${COUNTS.replace('GROUP', `WHERE uid IN (${[...listed].join()}) GROUP`)} ORDER BY n DESC LIMIT ${TOP}`,
+      (counts) => counts.filter(([who]) => listed.has(Number(who))).slice(0, TOP),
+    );
+  },
+
   'N = 1,000': () => counting(generate(), 1000),
   'sorted Flex'() {
     const events = generate();

@@ -1,12 +1,12 @@
-//! What the JavaScript package cannot show: the cost of functions, of user aggregates, of seeking and of an edit.
-//! All native.
+//! What the JavaScript package cannot show: the cost of functions, of user aggregates, of merging inputs, of planning,
+//! of seeking and of an edit. All native.
 
 use std::sync::Arc;
 use std::time::Instant;
 
 use podium_data::{Cell, Field, Table, Type};
 use podium_engine::Value;
-use podium_formats::{Options, Parts, TypedTable};
+use podium_formats::{Options, Parts, TypedTable, retain_rows};
 use podium_language::plan::{Wanted, plan};
 use podium_operators::flow::{Flow, Watch};
 use podium_runtime::{Data, Mode, Player, Replay, Session, Settings, SourceSpec, Store, Track, View};
@@ -151,6 +151,46 @@ fn seeking() {
     );
 }
 
+fn two_inputs() {
+    let (all, mut random) = (users(36 * MILLISECOND), fastrand::Rng::with_seed(3));
+    let is_first: Vec<bool> = (0..all.len()).map(|_| random.bool()).collect();
+    let half = |name: &str, side: bool| {
+        let mut table = all.clone();
+        retain_rows(&mut table, &Vec::from_iter(is_first.iter().map(|&it| it == side)));
+        Track::of_file(name.into(), table)
+    };
+    let (expected, halves) = (brute_force_top(&all, EVENTS, USERS), vec![half("a", true), half("b", false)]);
+    let stores = [vec![Track::of_file("a".into(), all)], halves].map(|tracks| Store { tracks });
+    let slowdown = ratio(|is_split| {
+        let rows = if is_split { "(SELECT x FROM a UNION ALL SELECT x FROM b)" } else { "a" };
+        let (flow, output) = flow(&format!(
+            "CREATE INPUT STREAM a SCHEMA (x long); CREATE INPUT STREAM b SCHEMA (x long);
+             SELECT x, count(*) AS n FROM {rows} KEEP 2 HOURS GROUP BY x ORDER BY n DESC LIMIT 10"
+        ));
+        let store = &stores[usize::from(is_split)];
+        let mut player = Player::new(flow, store);
+        let took = seconds(|| player.play_to(store, store.end()));
+        assert_eq!(player.flow.rows(output), expected);
+        took
+    });
+    println!("| the headline job's time on two inputs that take turns, against one | {slowdown:.1}× | 3× |");
+}
+
+fn planning() {
+    let growth = ratio(|is_long| {
+        let views = if is_long { 10_000 } else { 1000 };
+        let view = |at: usize| format!("CREATE VIEW v{} AS SELECT x + 1 AS x FROM v{at} WHERE x > 0;", at + 1);
+        let program = format!("CREATE INPUT STREAM v0 SCHEMA (x long); {}", String::from_iter((0..views).map(view)));
+        seconds(|| {
+            let mut engine = podium_engine::Engine::new(&program).expect("the program is right");
+            engine.push("v0", &[("x", &[Value::Int(1)])], Some(&[0])).expect("it runs");
+            let rows = engine.rows(&format!("v{views}")).expect("it is there");
+            assert_eq!(rows, [[Value::Int(1 + views as i64)]]);
+        })
+    });
+    println!("| starting a chain of 10,000 views, against 1,000 | {growth:.1}× | 10× |");
+}
+
 /// Lends a table to a session, with its times as a column.
 struct Events(Table);
 
@@ -204,6 +244,8 @@ fn main() {
     println!("| measure | result | target |\n| --- | ---: | ---: |");
     functions();
     [1000, 1].into_iter().for_each(buffer_aggregate);
+    two_inputs();
+    planning();
     seeking();
     editing(30 * 24, "30 days");
     editing(100, "100 hours");

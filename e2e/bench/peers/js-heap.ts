@@ -1,7 +1,7 @@
 // Hand-written for this one query, O(log n) on any keys: a ring buffer, a sorted top, and an indexed heap of the rest.
 
 import { WINDOW_MS } from '../events.ts';
-import { TOP, type Workload } from '../workloads.ts';
+import { type Key, TOP, type Workload } from '../workloads.ts';
 import type { Peer } from './peer.ts';
 
 /** A power of two, less one, that is more than the events ever in the window. */
@@ -9,13 +9,13 @@ export function ringMask(eventCount: number): number {
   return 2 ** Math.ceil(Math.log2(Math.max(eventCount / 2, 4096))) - 1;
 }
 
-export function create({ events: { ts, uid, users, count: eventCount } }: Workload): Peer {
+export function create({ events: { ts, users, count: eventCount }, columns: { uid } }: Workload): Peer {
   const [K, window, mask] = [TOP, WINDOW_MS, ringMask(eventCount)];
   const ringTime = new Float64Array(mask + 1);
   const ringSlot = new Int32Array(mask + 1);
-  const slots = new Map<number, number>();
+  const slots = new Map<Key, number>();
   const count = new Int32Array(users);
-  const uidOf = new Int32Array(users);
+  const uidOf: Record<number, Key> = Array.isArray(uid) ? new Array<string>(users).fill('') : new Int32Array(users);
   // The first K of `order` are sorted, and the others are the heap.
   const order = new Int32Array(users);
   const place = new Int32Array(users).fill(-1);

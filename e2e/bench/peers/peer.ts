@@ -1,6 +1,6 @@
 import type { Key, Workload } from '../workloads.ts';
 
-/** One engine running one workload. All but Podium run only the counting job on `uid`. */
+/** One engine running one workload. All but Podium run only the job that they were written for. */
 export interface Peer {
   push(start: number, end: number): Promise<unknown> | void;
   /** Writes who, n, who, n and so on, and gives the number of rows. */
