@@ -49,6 +49,11 @@ impl Host {
             && self.sources.iter().zip(&self.glimpsing.bytes).any(is_awaited)
     }
 
+    /// The load waits meanwhile, so that the board of the opening comes at once.
+    pub(super) fn is_glimpsing(&self) -> bool {
+        self.glimpsing.scout.is_some()
+    }
+
     /// Takes a turn at it, if one is wanted.
     pub(super) fn glimpse(&mut self) {
         let wanted = self.awaits_large_file().then(|| self.choices());

@@ -16,7 +16,7 @@ impl Host {
         }
         let was_unprepared = !self.session.is_prepared();
         self.untold.statuses |= was_unprepared;
-        let is_loaded = budget.repeat(|| self.session.read_sources());
+        let is_loaded = !self.is_glimpsing() && budget.repeat(|| self.session.read_sources());
         if !self.is_following_the_run() {
             self.tiles = Tiles::default();
         }

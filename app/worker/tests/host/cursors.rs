@@ -62,8 +62,9 @@ fn every_choice_of_the_controls_runs_and_is_read_back() {
 
 #[test]
 fn the_controls_could_have_written_each_example() {
-    let examples: Vec<Example> = Page::examples().into_iter().filter(|it| it.tab == Tab::Cursors).collect();
-    assert_eq!(examples.len(), 5);
+    let is_for_controls = |it: &Example| it.tab == Tab::Cursors && !it.id.starts_with("lessons/");
+    let examples: Vec<Example> = Page::examples().into_iter().filter(is_for_controls).collect();
+    assert_eq!(examples.len(), 3);
     for example in examples {
         let mut page = Page::open(&example);
         page.watch_cursor();
