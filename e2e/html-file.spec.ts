@@ -115,7 +115,10 @@ test('a file that could not be read is not listed, and so stays behind', async (
   await drop(page, { 'clicks.csv': CLICKS, 'private.pdf': '%PDF-1.7\0\0\0sesame' });
   await expectBoard(page, FINAL_BOARD);
   await expect(page.getByRole('complementary')).toContainText('private.pdf');
-  expect(workspaceIn(await save(page))).not.toMatch(/sesame|private/);
+  // The workspace is named after both files, and the dialog shows that name.
+  const name = 'clicks.csv, private.pdf';
+  const html = await save(page, () => expect(page.getByRole('list', { name: 'Contents' })).toContainText(`“${name}”`));
+  expect(workspaceIn(html).replace(name, '')).not.toMatch(/sesame|private/);
 });
 
 test('a feed goes along as its events, without its address', async ({ page, server }) => {
