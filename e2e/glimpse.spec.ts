@@ -12,6 +12,7 @@ test('a large log shows a board of its first lines, marked as partial, until all
   const mark = page.getByRole('status', { name: 'Partial' });
   await expect(mark).toContainText(/Only the first [\d,]{5} rows/);
   expect((await rowsOf(leaderboard(page, 'Partial board')))[0]).toMatch(/^1 \/ /);
+  await expect(page.locator('.partial .bar').first()).toBeVisible();
 
   await expect(page.locator('section.tile')).toHaveCount(6, { timeout: 60_000 });
   await expect(mark).toHaveCount(0);
