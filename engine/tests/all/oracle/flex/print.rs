@@ -28,7 +28,9 @@ impl Program {
         let mut lines = vec![AGGREGATES.to_owned()];
         lines.extend(self.inputs.iter().filter(|input| input.is_grouped).map(|input| {
             let from = format!("{} {}", INPUTS[input.source], input.keep.unwrap().sql());
-            format!("CREATE LOCAL WINDOW totals AS SELECT k, count(*) AS g, sum(v) AS v FROM {from} GROUP BY k;")
+            // The model's numbers are whole, and a count would keep its fraction in a division.
+            let totals = "k, CAST(count(*) AS long) AS g, sum(v) AS v";
+            format!("CREATE LOCAL WINDOW totals AS SELECT {totals} FROM {from} GROUP BY k;")
         }));
         let inputs = list(&self.inputs, ", ", |input: &Input| match input.keep {
             Some(keep) if input.source != KEYED && !input.is_grouped => format!("{} {}", input.name(), keep.sql()),
@@ -163,6 +165,9 @@ impl Program {
             Expr::CacheSize(cache) => format!("cacheSize(c{cache})"),
             Expr::GetCache(cache, place) => format!("getCache(c{cache}, {})", text(place)),
             Expr::Nth { cache, place, column } => format!("nth({}, c{cache}.{})", text(place), COLUMNS[*column]),
+            Expr::Aggregate { name: "count", cache, column } => {
+                format!("CAST(count(c{cache}.{}) AS long)", COLUMNS[*column])
+            }
             Expr::Aggregate { name, cache, column } => format!("{name}(c{cache}.{})", COLUMNS[*column]),
         }
     }

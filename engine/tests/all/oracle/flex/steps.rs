@@ -88,9 +88,11 @@ impl<'a> Model<'a> {
                 (Some(((due, _, arrival), window)), _) if timer.is_none_or(|(timer_due, _)| due <= timer_due) => {
                     self.move_clock(due);
                     self.step(|this| {
-                        this.windows[window].expire(arrival);
                         if window < this.program.inputs.len() {
+                            this.windows[window].expire(arrival);
                             this.handle_changes(window);
+                        } else {
+                            this.change_output(|output| output.expire(arrival));
                         }
                     });
                 }
@@ -125,7 +127,7 @@ impl<'a> Model<'a> {
         work(self);
         // As in an input window, an update renews a row that can age, even if its values stay.
         let changes = net_changes(&before, &self.rows(output), self.program.output.ages());
-        changes.into_iter().for_each(|change| self.emit(change.record));
+        self.changes.extend(changes.into_iter().map(|change| (self.script.clock, change.record)));
     }
 
     fn handle_changes(&mut self, input: usize) {
@@ -144,17 +146,35 @@ impl<'a> Model<'a> {
         let clock = self.script.clock;
         if let Output::Stream = self.program.output {
             let kept = records.iter().filter(|record| !matches!(record.opcode, Opcode::Delete | Opcode::SafeDelete));
-            kept.for_each(|record| self.emit(Record::new(record.cells)));
+            for record in kept {
+                self.changes.push((clock, Record::new(record.cells)));
+                self.pass_downstream('p', record.cells);
+            }
         } else {
             let words: Vec<_> = records.iter().map(|record| (record.opcode, self.row(record.cells, clock))).collect();
-            self.windows.last_mut().unwrap().apply(&words, clock);
+            self.change_output(|output| output.apply(&words, clock));
         }
     }
 
-    fn emit(&mut self, record: Record) {
+    /// A query downstream sees the rows arrive in the order of their output. One that cannot age keeps its place
+    /// while its values stay.
+    fn change_output(&mut self, change: impl FnOnce(&mut Window)) {
+        let (output, ages) = (self.program.inputs.len(), self.program.output.ages());
+        let before = self.rows(output);
+        change(&mut self.windows[output]);
+        let after = self.rows(output);
+        for (_, gone) in before.iter().filter(|(key, _)| !after.contains_key(*key)) {
+            self.pass_downstream('d', gone.cells);
+        }
+        let stays = |old: &Row, new: &Row| if ages { old.arrival == new.arrival } else { old.cells == new.cells };
+        let mut new =
+            Vec::from_iter(after.iter().filter(|(key, new)| !before.get(*key).is_some_and(|it| stays(it, new))));
+        new.sort_by_key(|(_, row)| row.arrival);
+        new.into_iter().for_each(|(_, row)| self.pass_downstream('p', row.cells));
+    }
+
+    fn pass_downstream(&mut self, opcode: char, cells: Cells) {
         let (input, time) = (self.program.output.stands_for(), self.script.clock);
-        let opcode = if record.opcode == Opcode::Delete { 'd' } else { 'p' };
-        self.changes.push((time, record));
-        self.seen_downstream.events.push(Event { input, time, opcode, cells: record.cells });
+        self.seen_downstream.events.push(Event { input, time, opcode, cells });
     }
 }

@@ -96,11 +96,14 @@ impl Window {
             let was_left_present = last_words.get(&key).map_or(was_present, |&(earlier, ..)| !removes(earlier));
             let is_good = fits(opcode, was_present) || fits(opcode, was_left_present);
             let has_null = self.key.iter().any(|&column| row.cells[column].is_none());
-            last_words.insert(key, (opcode, row, is_good && !has_null));
+            let arrival = last_words.get(&key).map_or(row.arrival, |(_, first, _)| first.arrival);
+            last_words.insert(key, (opcode, Row { arrival, ..row }, is_good && !has_null));
         }
         if last_words.values().any(|&(.., is_good)| !is_good) {
             return;
         }
+        let mut last_words = Vec::from_iter(last_words);
+        last_words.sort_by_key(|(_, (_, row, _))| row.arrival);
         for (key, (opcode, row, _)) in last_words {
             if self.leaves_at(&row).is_some_and(|time| time <= clock) {
                 continue;
