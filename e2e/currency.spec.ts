@@ -2,6 +2,7 @@
 
 import type { Locator, Page } from '@playwright/test';
 import { test } from './support/clickhouse';
+import { ENGINE_FILE } from './support/engine-files';
 import {
   button, choose, clock, downloaded, editor, expect, expectAccessible, expectBoard, leaderboard, marker, openTab,
   paste, pick, setProgram, visit,
@@ -145,7 +146,7 @@ test('beside a server’s board, the tab’s own results are marked, and so are 
   await expect(marker(page)).toBeHidden();
 });
 
-for (const file of ['podium-worker_loader.js', 'podium-worker.js', 'podium-worker_bg.wasm']) {
+for (const file of ['podium-worker_loader.js', 'podium-worker.js', ENGINE_FILE]) {
   test(`a failed download of ${file} is reported, and can be tried again`, async ({ page, context, expectedErrors }) => {
     expectedErrors.push(/ERR_FAILED|Failed to fetch|importScripts|fetching the script/);
     await context.route(`**/${file}`, (route) => route.abort());

@@ -1,6 +1,7 @@
 import type { Page } from '@playwright/test';
 import { serveSite } from '../scripts/site';
 import { atMinute, FINAL_BOARD, openClicks } from './support/clicks';
+import { ENGINE_FILE } from './support/engine-files';
 import {
   button, clock, editor, expect, expectAccessible, expectBoard, leaderboard, openTab, pick, setProgram, test, visit,
 } from './support/podium';
@@ -122,6 +123,6 @@ test('the site works under a sub-path, asks nothing of other origins, and fetche
   site.close();
   expect(asked.filter((url) => !url.startsWith(site.address) && !url.startsWith('blob:'))).toEqual([]);
   const place = (name: string) => asked.findIndex((url) => url.includes(name));
-  expect(place('podium-worker_bg.wasm')).toBeGreaterThan(0);
-  expect(place('editor')).toBeGreaterThan(place('podium-worker_bg.wasm'));
+  expect(place(ENGINE_FILE)).toBeGreaterThan(0);
+  expect(place('editor')).toBeGreaterThan(place(ENGINE_FILE));
 });

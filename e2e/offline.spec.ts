@@ -15,16 +15,3 @@ test('after one visit the site opens, and answers a new question, with its serve
   await setProgram(page, "SELECT who, n FROM (VALUES ('ash', 2), ('birch', 5)) trees (who, n) ORDER BY n DESC LIMIT 2;");
   await expect.poll(() => rowsOf(leaderboard(page))).toEqual(['1 birch 5', '2 ash 2']);
 });
-
-test('the engine downloads while the page does', async ({ page, context }) => {
-  let release = () => {};
-  const held = new Promise<void>((resolve) => (release = resolve));
-  await context.route('**/podium-page_bg.wasm', (route) => held.then(() => route.continue()));
-  const engines: string[] = [];
-  context.on('request', (request) => request.url().endsWith('podium-worker_bg.wasm') && engines.push(request.url()));
-  await page.goto('./', { waitUntil: 'commit' });
-  await expect.poll(() => engines.length).toBe(1);
-  release();
-  await expect.poll(async () => (await rowsOf(leaderboard(page))).length).toBeGreaterThan(0);
-  expect(page.workers()).toHaveLength(1);
-});

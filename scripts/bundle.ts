@@ -4,6 +4,7 @@
 //   tsx scripts/bundle.ts [FILE]    With a file, it writes only the element, as the npm package has it.
 
 import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { readFile, readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
@@ -11,6 +12,7 @@ import { gzipSync } from 'node:zlib';
 
 const site = resolve(process.env.TRUNK_STAGING_DIR ?? 'dist');
 const web = (path: string) => resolve('app/page/web', path);
+const WHOLE_ENGINE = 'podium-worker_bg.wasm';
 const common: BuildOptions = {
   bundle: true,
   minify: true,
@@ -63,11 +65,21 @@ function element(file: string, isInPackage: boolean): Promise<unknown> {
   });
 }
 
+/** The files that the site's worker loads. Packed pages take the engine whole. */
+async function engineParts(): Promise<{ first: string; rest?: string }> {
+  if (process.env.TRUNK_PROFILE === 'release') {
+    if (spawnSync('wasm-split', ['--version']).error) console.warn('Without wasm-split, a first visit downloads the whole engine.');
+    else execFileSync(process.execPath, [...process.execArgv, 'scripts/split-engine.ts', site], { stdio: 'inherit' });
+  }
+  const rest = (await readdir(site)).find((file) => file.startsWith('engine-rest-'));
+  return { first: rest ? 'engine-first.wasm' : WHOLE_ENGINE, rest };
+}
+
 /** It lists the site's files, and changes whenever they do. The decoders are built afterwards. */
-async function offlineWorker(): Promise<void> {
+async function offlineWorker(isSplit: boolean): Promise<void> {
   const isBuiltHere = (file: string) => /\.(html|css|svg|js|wasm)$/.test(file) && !/^(offline|podium-board)\.js$/.test(file);
   const files = (await readdir(site, { recursive: true })).map((file) => file.replaceAll('\\', '/')).filter(isBuiltHere).sort();
-  const isRare = (file: string) => /^(decoders\/|file-|video-)/.test(file);
+  const isRare = (file: string) => /^(decoders\/|file-|video-)/.test(file) || (isSplit && file === WHOLE_ENGINE);
   const usual = files.filter((file) => !isRare(file));
   const rare = [...new Set([...files.filter(isRare), ...['archive', 'columnar', 'workbook'].map((name) => `decoders/${name}.wasm`)])];
   const hash = createHash('sha256');
@@ -81,10 +93,11 @@ if (packaged) {
   await element(packaged, true);
 } else {
   await build({ ...common, format: 'esm', splitting: true, entryPoints: { host: web('host.ts'), boot: web('boot.ts'), site: web('site.ts'), page: web('../styles/index.css') } });
+  const parts = await engineParts();
   await Promise.all([
-    build({ ...common, format: 'iife', entryPoints: { 'podium-worker_loader': web('engine.ts'), 'file-start': web('packed/file-start.ts') } }),
+    build({ ...common, format: 'iife', define: { ENGINE: JSON.stringify(parts) }, entryPoints: { 'podium-worker_loader': web('engine.ts'), 'file-start': web('packed/file-start.ts') } }),
     build({ ...common, format: 'iife', entryPoints: [web('packed/file-page.ts')], plugins: [fromSite()] }),
     element(join(site, 'podium-board.js'), false),
   ]);
-  await offlineWorker();
+  await offlineWorker(parts.rest !== undefined);
 }

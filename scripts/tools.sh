@@ -4,7 +4,6 @@
 OLDEST_RUST=1.95.0
 RUST=1.96.0
 TRUNK=0.21.14
-OLDEST_BINARYEN=110 # before it, wasm-opt exports the wrong one of a module's two tables, and the page cannot start
 BINARYEN=121
 WASM_BINDGEN=0.2.130 # must equal the crate's version in Cargo.toml
 OLDEST_NODE=20
@@ -34,7 +33,7 @@ has_rust() {
     cargo clippy --version >/dev/null 2>&1 && cargo fmt --version >/dev/null 2>&1
 }
 
-has_toolchain() { has_rust && at_least $TRUNK trunk && at_least $OLDEST_BINARYEN wasm-opt; }
+has_toolchain() { has_rust && at_least $TRUNK trunk && at_least $BINARYEN wasm-opt; }
 
 # cargo_tool CRATE VERSION COMMAND [FLAGS]
 cargo_tool() {
@@ -59,8 +58,8 @@ toolchain_from_conda() {
 wasm_opt_from_npm() {
   local prefix=$CACHE/binaryen-$BINARYEN
   PATH=$prefix/node_modules/.bin:$PATH
-  if ! at_least $OLDEST_BINARYEN wasm-opt; then
-    step "Installing wasm-opt $BINARYEN, since this machine has none of version $OLDEST_BINARYEN or later"
+  if ! at_least $BINARYEN wasm-opt; then
+    step "Installing wasm-opt $BINARYEN, since this machine has none of version $BINARYEN or later"
     npm install --prefix "$prefix" "binaryen@$BINARYEN"
     hash -r
   fi
@@ -77,7 +76,7 @@ toolchain_from_rustup() {
     rustup component add clippy rustfmt
   fi
   at_least $TRUNK trunk || cargo_tool trunk $TRUNK trunk --locked
-  at_least $OLDEST_BINARYEN wasm-opt || wasm_opt_from_npm
+  at_least $BINARYEN wasm-opt || wasm_opt_from_npm
 }
 
 need_toolchain() {
@@ -94,7 +93,7 @@ need_toolchain() {
       fail "install rustup or micromamba, then run this again. Either can supply Rust for WebAssembly."
     fi
     hash -r
-    has_toolchain || fail "could not set up Rust, Trunk and a wasm-opt of version $OLDEST_BINARYEN or later."
+    has_toolchain || fail "could not set up Rust, Trunk and a wasm-opt of version $BINARYEN or later."
   fi
   cargo_tool wasm-bindgen-cli $WASM_BINDGEN wasm-bindgen
 }

@@ -20,10 +20,10 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
-      - uses: dtolnay/rust-toolchain@1.96.0
+      # With it, ./dev takes its tools from conda-forge, whose Binaryen has wasm-split.
+      - uses: mamba-org/setup-micromamba@v2
         with:
-          targets: wasm32-unknown-unknown
-          components: clippy, rustfmt
+          micromamba-binary-path: /usr/local/bin/micromamba
       - uses: actions/cache@v4
         with:
           path: ~/.cache/podium

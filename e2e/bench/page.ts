@@ -54,6 +54,7 @@ try {
   context.on('request', (request) => request.url().startsWith(site.address) && files.add(request.url().slice(site.address.length) || 'index.html'));
   const page = await context.newPage();
   await visit(page, site.address);
+  await button(page, 'Pause').waitFor();
   console.log('| measure | result | target |\n| --- | ---: | ---: |');
   reportDownload(files);
   await reportSmoothness(page, folder);

@@ -11,9 +11,9 @@ function holdLock(): Promise<void> {
 }
 
 /** `loadGlue` must define `wasm_bindgen`. */
-export function start(loadGlue: () => void): void {
+export function start(address: string, loadGlue: () => void): void {
   // Only a secure page with an origin has locks.
-  const started = holdLock().catch(() => undefined).then(loadGlue).then(() => wasm_bindgen({ module_or_path: 'podium-worker_bg.wasm' }));
+  const started = holdLock().catch(() => undefined).then(loadGlue).then(() => wasm_bindgen({ module_or_path: address }));
   // A failed download only rejects a promise, which the page would never hear of.
   started.catch(reportError);
 }

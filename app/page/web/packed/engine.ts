@@ -12,4 +12,4 @@ self.fetch = async (name) => {
   return new Response(data, { headers: { 'content-type': 'application/wasm' } });
 };
 
-start(() => undefined);
+start('podium-worker_bg.wasm', () => undefined);
