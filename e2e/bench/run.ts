@@ -10,6 +10,7 @@ const BENCHMARKS: Record<string, string[]> = {
   engine: ['cargo', 'bench', '--quiet', '--locked', '--no-default-features', '-p', 'podium-engine', '--bench', 'engine'],
   page: script('page.ts'),
   dashboard: script('dashboard.ts'),
+  history: script('history.ts'),
   cursors: script('cursors.ts'),
   logs: script('logs.ts'),
   'access-log': script('access-log.ts'),

@@ -49,8 +49,8 @@ export function* accessLog(count: number): Generator<[Request, string]> {
   }
 }
 
-export function groups(requests: Request[], key: (request: Request) => string | number): Map<string | number, Request[]> {
-  const found = new Map<string | number, Request[]>();
+export function groups<Item>(requests: Item[], key: (request: Item) => string | number): Map<string | number, Item[]> {
+  const found = new Map<string | number, Item[]>();
   for (const request of requests) {
     const own = found.get(key(request));
     if (own) own.push(request);

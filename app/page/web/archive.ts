@@ -1,6 +1,6 @@
 // A workspace as one run of bytes, for a file or a link: gzip of a line of JSON, followed by each file's bytes.
 
-import { type Bundle, checkVersion, type StoredRecord } from './bundle';
+import { type Bundle, checkVersion, staysOnDisk, type StoredRecord } from './bundle';
 
 const MiB = 2 ** 20;
 /** A link longer than this leaves its data behind, because mail and chat programs cut long links. */
@@ -56,7 +56,7 @@ async function split(blob: Blob): Promise<Bundle> {
 }
 
 export function toFile(bundle: Bundle): Promise<Blob> {
-  return deflate(joined(bundle));
+  return deflate(joined(withOnly(bundle, [...bundle.files].filter(([, file]) => !staysOnDisk(file)))));
 }
 
 export async function fromFile(file: Blob): Promise<Bundle> {

@@ -1,4 +1,4 @@
-import { VERSION, type Workspace } from './generated/stored';
+import { COPIED_BYTES, VERSION, type Workspace } from './generated/stored';
 
 /** What the store and an archive both hold. docs/workspaces.md describes it. */
 export interface StoredRecord {
@@ -11,6 +11,11 @@ export interface StoredRecord {
 export interface Bundle extends StoredRecord {
   name?: string;
   files: Map<number, Blob>;
+}
+
+/** Such a file is read where it is. The store and a saved workspace keep only its place, as a link does. */
+export function staysOnDisk(file: Blob): boolean {
+  return file.size > COPIED_BYTES;
 }
 
 export function checkVersion(version: number): void {

@@ -1,6 +1,6 @@
 // A file from an address, which is then like one from the disk.
 
-import { FILE_BYTES } from './generated/stored';
+import { COPIED_BYTES } from './generated/stored';
 import { badStatus, blocked, isWebPage, readAtMost, typeOf, unreachable } from './request';
 
 type OnProgress = (bytes: number, total?: number) => void;
@@ -19,10 +19,10 @@ export async function fetchFile(address: string, name: string, onProgress: OnPro
   }
   // The length is that of what is sent, which may be compressed.
   const total = Number(response.headers.get('content-length'));
-  const blob = await readAtMost(response, FILE_BYTES, (bytes) => onProgress(bytes, bytes <= total ? total : undefined)).catch(() => {
+  const blob = await readAtMost(response, COPIED_BYTES, (bytes) => onProgress(bytes, bytes <= total ? total : undefined)).catch(() => {
     throw new Error('The connection broke before the whole file had come.');
   });
-  if (!blob) throw new Error(`The file is larger than the limit of ${FILE_BYTES / 2 ** 30} GiB. The command line has no limit.`);
+  if (!blob) throw new Error(`The file is larger than the limit of ${COPIED_BYTES / 2 ** 30} GiB. Download it, and open it from your disk.`);
   if (blob.size === 0) throw new Error('The server sent an empty file.');
   if (isWebPage(await blob.slice(0, 1000).text())) {
     throw new Error('This address is a web page. Use the address of the file itself, which a site may call Raw or Download.');

@@ -1,7 +1,7 @@
 // The browser plumbing that the page imports. src/host.rs declares these functions for Rust.
 
 import { fromFile } from './archive';
-import type { Bundle } from './bundle';
+import { type Bundle, staysOnDisk } from './bundle';
 import type { Editor } from './editor';
 import { FILE_BYTES } from './generated/stored';
 import { readPart, WORKSPACE } from './packed/parts';
@@ -27,6 +27,7 @@ export async function openEditor(parent: HTMLElement, onEdit: (text: string) => 
 /** A `File` is only a handle, which can no longer be read once the file on disk has changed. */
 export async function copyOf(file: Blob): Promise<Blob> {
   if (file.size > FILE_BYTES) throw new Error(`It is larger than the limit of ${FILE_BYTES / 2 ** 30} GiB.`);
+  if (staysOnDisk(file)) return file;
   return new Response(file.stream()).blob().catch(() => {
     throw new Error('It is a folder, it changed while it was being read, or the browser has no room for it.');
   });

@@ -2,7 +2,7 @@
 // docs/workspaces.md describes the layout.
 
 import { type IDBPDatabase, type IDBPObjectStore, openDB } from 'idb';
-import { checkVersion, defaultName, type StoredRecord } from './bundle';
+import { checkVersion, defaultName, staysOnDisk, type StoredRecord } from './bundle';
 import { dropHistories } from './feed-store';
 import { newWork, sourceIds, type Step, type Work } from './work';
 
@@ -58,7 +58,7 @@ export async function entries(): Promise<Entry[]> {
 
 export function entryOf({ past, future, files, ...rest }: Work): Entry {
   const ids = (steps: Step[]) => steps.map(({ id }) => id);
-  const bytes = [...files.values()].reduce((sum, file) => sum + file.size, 0);
+  const bytes = [...files.values()].reduce((sum, file) => sum + (staysOnDisk(file) ? 0 : file.size), 0);
   return { ...rest, past: ids(past), future: ids(future), sources: sourceIds({ past, future, ...rest }), bytes };
 }
 
@@ -91,7 +91,7 @@ export async function save(work: Work, isEdit: boolean): Promise<number | undefi
     }
     for (const step of had) await store.delete(['step', work.id, step]);
     for (const [source, file] of work.files) {
-      const isNew = !stored?.sources.includes(source) && entry.sources.includes(source);
+      const isNew = !stored?.sources.includes(source) && entry.sources.includes(source) && !staysOnDisk(file);
       if (isNew && !(await store.getKey(['file', source]))) await store.put(file, ['file', source]);
     }
     await store.put(entry, ['workspace', work.id]);

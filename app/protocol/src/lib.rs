@@ -26,7 +26,7 @@ pub use example::*;
 pub use extract::*;
 pub use feed::*;
 pub use naming::input_name;
-pub use podium_data::limits::PROGRAM_BYTES;
+pub use podium_data::limits::{COPIED_FILE_BYTES, PAGE_FILE_BYTES, PROGRAM_BYTES};
 pub use podium_model::*;
 pub use program::*;
 pub use provenance::*;

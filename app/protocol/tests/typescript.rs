@@ -56,6 +56,7 @@ fn the_stored_format_is_up_to_date() {
     let mut types = Declarations::default();
     types.visit::<stored::latest::Workspace>();
     let version = format!("export const VERSION = {};\n", stored::VERSION);
-    let limit = format!("export const FILE_BYTES = {};\n", podium_data::limits::PAGE_FILE_BYTES);
+    let limit =
+        format!("export const FILE_BYTES = {PAGE_FILE_BYTES};\nexport const COPIED_BYTES = {COPIED_FILE_BYTES};\n");
     check("stored.ts", [version, limit].into_iter().chain(types.0.into_values()));
 }

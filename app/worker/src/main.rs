@@ -1,7 +1,6 @@
 //! The Web Worker around a [`Host`]: messages in and out, and a turn of work between them.
 
 mod decoders;
-#[cfg(feature = "cursors")]
 mod opfs;
 
 use std::borrow::Cow;
@@ -15,7 +14,7 @@ use js_sys::{Array, Date, Uint8Array};
 use podium_decoder_api::Modules;
 use podium_formats::Bytes;
 use podium_protocol::Request;
-use podium_runtime::CursorSettings;
+use podium_runtime::{CursorSettings, Settings};
 use podium_worker::{Host, Pace};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync, MessageChannel, MessageEvent};
@@ -110,11 +109,9 @@ fn main() {
     let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
     let next_turn = MessageChannel::new().unwrap_throw();
     let turns = next_turn.port1();
-    #[cfg(feature = "cursors")]
     let cursors = CursorSettings { open_spill: Some(opfs::spill_files()), ..CursorSettings::default() };
-    #[cfg(not(feature = "cursors"))]
-    let cursors = CursorSettings::default();
-    let host = Host::with_decoders(Box::new(Date::now), cursors, Some(Arc::new(Modules(decoders::module))));
+    let decoders = Some(Arc::new(Modules(decoders::module)) as _);
+    let host = Host::new(Box::new(Date::now), Settings { cursors, decoders, ..Host::settings() });
     let (tick, sources_to_repeat) = (None, None);
     let shell = Shell { host, scope: scope.clone(), next_turn, is_turn_queued: false, tick, sources_to_repeat };
     let shell = Rc::new(RefCell::new(shell));

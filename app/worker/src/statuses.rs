@@ -24,24 +24,24 @@ pub fn status(session: &Session, id: SourceId, late: &[u64], zone: &TimeZone) ->
     else {
         return SourceStatus { id, state, sheets, ..SourceStatus::default() };
     };
-    let (table, description, report) = (track.table(), &loaded.description, &loaded.report);
+    let (fields, description, report) = (track.fields(), &loaded.description, &loaded.report);
     if session.is_stale() {
         // The rows are from before the options that failed. Inspect needs their columns, to take an option back.
-        return SourceStatus { id, state, columns: show::columns(&table.fields), ..SourceStatus::default() };
+        return SourceStatus { id, state, columns: show::columns(fields), ..SourceStatus::default() };
     }
     // A file shows its first rows, and a feed its latest.
-    let first = if track.is_feed() { table.len().saturating_sub(PREVIEW_ROWS) } else { 0 };
-    let cells = |row| (0..table.fields.len()).map(|column| show::cell(&table.value(row, column), zone)).collect();
+    let first = if track.is_feed() { track.len().saturating_sub(PREVIEW_ROWS) } else { 0 };
+    let cells = |row| track.row(row).iter().map(|value| show::cell(value, zone)).collect();
     let doubt = description.picked.as_ref().and_then(|picked| picked.doubt.as_ref());
     SourceStatus {
         id,
         state,
         format: description.format.to_owned(),
-        columns: show::columns(&table.fields),
+        columns: show::columns(fields),
         time_column: description.time_column.clone(),
         time_remedy: doubt.filter(|_| loaded.options().guess.scope == GuessScope::Any).and_then(remedy),
-        preview: (first..table.len()).take(PREVIEW_ROWS).map(cells).collect(),
-        rows: (table.len() + track.forgotten()) as u64,
+        preview: (first..track.len()).take(PREVIEW_ROWS).map(cells).collect(),
+        rows: (track.len() + track.forgotten()) as u64,
         late: late.get(index).copied().unwrap_or(0),
         rejected: report.rejected_count,
         rejected_samples: report

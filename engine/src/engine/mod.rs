@@ -15,7 +15,7 @@ pub use load::{LoadOptions, Loaded};
 
 use podium_data::Value;
 use podium_data::diagnostic::find_named;
-use podium_data::limits::{OPERATOR_STATE_BYTES, PAGE_FILE_BYTES, TIMES, WASM_MEMORY_BYTES};
+use podium_data::limits::{COPIED_FILE_BYTES, OPERATOR_STATE_BYTES, TIMES, WASM_MEMORY_BYTES};
 use podium_formats::{Options, TimeColumn};
 use podium_runtime::{Mode, Session, Settings, View, Warning};
 
@@ -71,7 +71,7 @@ impl Engine {
         let mut settings = Settings { decoders: decoders::available(), ..Settings::new(Mode::Loaded) };
         // Files are held while they are merged, and WebAssembly aborts when its memory runs out.
         if cfg!(target_family = "wasm") {
-            (settings.max_file_bytes, settings.memory_bytes) = (Some(PAGE_FILE_BYTES), WASM_MEMORY_BYTES);
+            (settings.max_file_bytes, settings.memory_bytes) = (Some(COPIED_FILE_BYTES), WASM_MEMORY_BYTES);
         }
         // It has no file to spill to.
         settings.cursors.budget_bytes = OPERATOR_STATE_BYTES;

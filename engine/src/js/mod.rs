@@ -11,7 +11,7 @@ use serde_json::json;
 use wasm_bindgen::prelude::*;
 
 use crate::{Engine, Error, LoadOptions};
-use podium_data::limits::PAGE_FILE_BYTES;
+use podium_data::limits::COPIED_FILE_BYTES;
 use podium_data::{Cell, Pool, Type, Value};
 use podium_formats::ReadError;
 
@@ -115,8 +115,8 @@ impl Core {
         until: Option<f64>,
         arrived_at: Option<f64>,
     ) -> Result<String, Error> {
-        if u64::from(bytes.length()) > PAGE_FILE_BYTES {
-            return Err(Error::new(ReadError::FileTooLarge { limit: PAGE_FILE_BYTES }.to_string()));
+        if u64::from(bytes.length()) > COPIED_FILE_BYTES {
+            return Err(Error::new(ReadError::FileTooLarge { limit: COPIED_FILE_BYTES }.to_string()));
         }
         let options: LoadOptions =
             serde_json::from_str(options).map_err(|error| Error::new(format!("wrong options: {error}")))?;

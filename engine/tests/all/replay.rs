@@ -69,7 +69,7 @@ fn seen(flow: &Flow) -> Seen {
 fn played(program: &str, store: &Store) -> Vec<(Position, Seen)> {
     let mut events = Vec::new();
     for (index, track) in store.tracks.iter().enumerate() {
-        events.extend((0..track.table().len()).map(|row| (track.schedule().map(|times| times[row]), index, row)));
+        events.extend((0..track.len()).map(|row| (track.clock(row), index, row)));
     }
     events.sort_unstable();
     let (mut flow, mut steps) = (start(program, store).flow, Vec::new());

@@ -2,7 +2,8 @@
 
 export const VERSION = 2;
 
-export const FILE_BYTES = 1073741824;
+export const FILE_BYTES = 8589934592;
+export const COPIED_BYTES = 1073741824;
 
 export type Burst = { user: string, at: number, };
 

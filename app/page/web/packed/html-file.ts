@@ -2,7 +2,7 @@
 
 import { deflate, toFile } from '../archive';
 import { asset } from '../assets';
-import type { Bundle } from '../bundle';
+import { type Bundle, staysOnDisk } from '../bundle';
 import { partElement, WORKSPACE } from './parts';
 
 /** In base64 it must stay within the longest text that browsers take. */
@@ -12,6 +12,7 @@ const PARTS = ['file-start.js', 'file-page.js', 'page.css', 'podium-page_bg.wasm
 const DECODERS = ['archive', 'columnar', 'workbook'].map((name) => `decoders/${name}.wasm`);
 
 export async function toHtml(bundle: Bundle): Promise<Blob> {
+  if ([...bundle.files.values()].some(staysOnDisk)) throw new Error('Its data is too large to go along. Share a link, and the data beside it.');
   const workspace = await toFile(bundle);
   if (workspace.size > PACKED_DATA_BYTES) {
     throw new Error(`Compressed, its data is larger than the limit of ${PACKED_DATA_BYTES / 2 ** 20} MiB. Keep fewer columns, or save the workspace to a file.`);

@@ -39,7 +39,7 @@ impl Host {
             let is_brought = own.iter().all(|it| matches!(it.origin, Origin::File | Origin::Feed(_)));
             let mut uses = self.session.program_inputs().iter();
             let is_for_cursors = uses.any(|it| it.is_cursor && it.name.eq_ignore_ascii_case(&track.input));
-            let fields = track.table().fields.iter().enumerate();
+            let fields = track.fields().iter().enumerate();
             let Description { time_field, time_column, period, .. } = &loaded.description;
             let is_time =
                 |name: &String| period.iter().flat_map(|it| &it.columns).chain(time_column).any(|it| it == name);
@@ -48,9 +48,9 @@ impl Host {
             Holding {
                 input: track.input.clone(),
                 sources: own.iter().map(|source| source.id).collect(),
-                rows: track.table().len() as u64,
+                rows: track.len() as u64,
                 columns: fields.map(|(at, field)| (field.name.clone(), is_read(at, &field.name))).collect(),
-                can_be_cut: is_brought && !is_for_cursors,
+                can_be_cut: is_brought && !is_for_cursors && !track.is_segmented(),
             }
         };
         self.session.loaded().enumerate().map(holding).collect()

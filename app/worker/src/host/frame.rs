@@ -38,18 +38,15 @@ impl Host {
             is_done &= self.retrace_step(budget);
             snapshot.steps = self.steps();
             self.fill(&view, &mut snapshot);
-            #[cfg(feature = "clickhouse")]
             self.follow_server(&view, &mut snapshot);
             self.chart_the_chosen_board(&view, &snapshot);
         } else if self.session.is_prepared() && !has_data {
             // That there are no results is news too.
             snapshot.provenance = Some(self.provenance());
         }
-        #[cfg(feature = "cursors")]
         if self.session.is_prepared() {
             self.fill_cursors(&view, &mut snapshot);
         }
-        #[cfg(feature = "clickhouse")]
         if let Some(remote) = &self.server.remote {
             snapshot.remote = Some(remote.status(&self.chosen.zone));
         }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use podium_formats::Bytes;
 use podium_protocol::{BoardView, Choices, Glimpse, Origin, Reply, Request, Transport, View};
-use podium_runtime::CursorSettings;
 
 use super::{Host, Pace};
 
@@ -73,7 +72,7 @@ impl Host {
 
     fn scout(&self) -> Host {
         let (clock, program) = (self.clock.clone(), self.session.program());
-        let mut scout = Host::new(Box::new(move || clock()), CursorSettings::default());
+        let mut scout = Host::new(Box::new(move || clock()), Host::settings());
         let openings =
             self.glimpsing.bytes.iter().map(|file| Some(Arc::new(opening(&**file.as_ref()?)) as Arc<dyn Bytes>));
         scout.chosen.zone = self.chosen.zone.clone();

@@ -1,6 +1,5 @@
 //! Requests in, answers out. A request only notes what is wanted; [`Host::work`] does it, a short turn at a time.
 
-#[cfg(feature = "cursors")]
 mod cursors;
 mod extracts;
 mod frame;
@@ -8,7 +7,6 @@ mod glimpse;
 mod pairing;
 mod provenance;
 mod requests;
-#[cfg(feature = "clickhouse")]
 mod server;
 mod setup;
 mod steps;
@@ -16,14 +14,12 @@ mod tiles;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use podium_boards::{Arrangement, Board, BoardState, Extent, PlainDates, Playback, Tiles, results};
 use podium_data::limits::{PAGE_FILE_BYTES, WASM_MEMORY_BYTES};
 use podium_data::zones;
-use podium_formats::Decoders;
 use podium_protocol::{Answer, BoardView, Choices, Millis, Offer, Reply, Request, Revision, Source, TileId, View};
-use podium_runtime::{CursorSettings, Mode, Position, Session, Settings, TimeBudget, ViewId, WallClock};
+use podium_runtime::{Mode, Position, Session, Settings, TimeBudget, ViewId, WallClock};
 
 use crate::examples;
 
@@ -59,9 +55,7 @@ pub struct Host {
     board_view: Option<BoardView>,
     /// Requests that need the data and the program to be in place, in the order that they came.
     waiting: VecDeque<Request>,
-    #[cfg(feature = "cursors")]
     cursors: podium_boards::CursorPanel,
-    #[cfg(feature = "clickhouse")]
     server: server::Server,
 
     // What follows from it.
@@ -110,18 +104,14 @@ struct Untold {
 }
 
 impl Host {
-    pub fn new(clock: WallClock, cursors: CursorSettings) -> Self {
-        Host::with_decoders(clock, cursors, None)
+    /// With the page's limits, and neither decoders nor spill files.
+    pub fn settings() -> Settings {
+        let max_file_bytes = Some(PAGE_FILE_BYTES);
+        Settings { memory_bytes: WASM_MEMORY_BYTES, max_file_bytes, ..Settings::new(Mode::Seekable) }
     }
 
-    pub fn with_decoders(clock: WallClock, cursors: CursorSettings, decoders: Option<Arc<dyn Decoders>>) -> Self {
-        let mut session = Session::new(Settings {
-            memory_bytes: WASM_MEMORY_BYTES,
-            max_file_bytes: Some(PAGE_FILE_BYTES),
-            cursors,
-            decoders,
-            ..Settings::new(Mode::Seekable)
-        });
+    pub fn new(clock: WallClock, settings: Settings) -> Self {
+        let mut session = Session::new(settings);
         session.set_view(OUTPUTS, results::view(false));
         let chosen = tiles::Chosen::default();
         let arrangement = Arrangement::new(chosen.asked(), &session, &PlainDates::default());
@@ -146,9 +136,7 @@ impl Host {
             wants_steps: false,
             board_view: None,
             waiting: VecDeque::new(),
-            #[cfg(feature = "cursors")]
             cursors: podium_boards::CursorPanel::default(),
-            #[cfg(feature = "clickhouse")]
             server: server::Server::default(),
             followed: Followed::default(),
             pairing: pairing::Pairing::default(),
@@ -198,7 +186,6 @@ impl Host {
             is_done &= self.serve_waiting(budget.started);
         }
         is_done &= self.play(&budget);
-        #[cfg(feature = "cursors")]
         if self.session.is_prepared() {
             is_done &= self.work_on_cursors(&budget);
         }

@@ -49,7 +49,6 @@ impl Host {
                 if view.changes && self.session.run().is_some_and(|run| !run.counts_changes()) {
                     self.count_as_wanted();
                 }
-                #[cfg(feature = "cursors")]
                 self.watch_cursors(&view);
                 self.frame = Some(view);
             }
@@ -73,24 +72,13 @@ impl Host {
                 self.reply_written(written, "The window cannot be resized here. Mend or edit the program instead.");
             }
             Request::Transport(_) | Request::Export(_) | Request::Extract { .. } => self.waiting.push_back(request),
-            #[cfg(feature = "cursors")]
             Request::Cursor(command) => self.cursors.command(command),
-            #[cfg(not(feature = "cursors"))]
-            Request::Cursor(podium_protocol::CursorCommand::Resume(_)) => {}
-            #[cfg(not(feature = "cursors"))]
-            Request::Cursor(_) => self.reply(Reply::Refused("This build has no cursors.".into())),
-            #[cfg(feature = "clickhouse")]
             Request::SetConnection(connection) => self.server.remote = connection.map(podium_boards::Remote::new),
-            #[cfg(feature = "clickhouse")]
             Request::RemoteAnswers { id, answers } => {
                 if let Some(remote) = &mut self.server.remote {
                     remote.receive(id, answers, (self.clock)());
                 }
             }
-            #[cfg(not(feature = "clickhouse"))]
-            Request::SetConnection(None) | Request::RemoteAnswers { .. } => {}
-            #[cfg(not(feature = "clickhouse"))]
-            Request::SetConnection(Some(_)) => self.reply(Reply::Refused("This build cannot ask ClickHouse.".into())),
         }
     }
 
@@ -157,11 +145,9 @@ impl Host {
             match request {
                 Request::Transport(command) if has_no_data && !matches!(command, Transport::SetSpeed(_)) => {}
                 Request::Transport(command) => {
-                    #[cfg(feature = "clickhouse")]
                     self.server.note_command(now);
                     self.playback.obey(command, self.session.run(), self.session.store(), &self.extent, now)
                 }
-                #[cfg(feature = "cursors")]
                 Request::Export(what) if self.export_cursor(&what) => {}
                 Request::Export(what) => self.export(what),
                 Request::Extract { is_lean } => self.send_extracts(is_lean),
@@ -200,7 +186,8 @@ impl Host {
                 (rows(state.board.shown_output(), RowFormat::Spreadsheet)?, name + ".csv", "text/csv")
             }
             Export::Events(source) => {
-                let (track, loaded) = self.session.loaded().nth(self.session.track_of(source)?)?;
+                let (track, loaded) =
+                    self.session.loaded().nth(self.session.track_of(source)?).filter(|it| it.1.is_feed())?;
                 (results::export_events(track, loaded), "feed.jsonl".into(), "application/jsonl")
             }
             Export::Rejected(source) => {

@@ -150,10 +150,7 @@ impl Host {
                 .map(|(it, plan)| (it.name.clone(), results::suitable_kind(plan, it)))
                 .collect(),
             outputs: shown.map(|output| output.name.clone()).collect(),
-            #[cfg(feature = "cursors")]
             cursors: plan.map(podium_boards::CursorPanel::names).unwrap_or_default(),
-            #[cfg(not(feature = "cursors"))]
-            cursors: Vec::new(),
             board: plan.and_then(|plan| {
                 Some(plan.outputs[Board::output(plan, self.chosen.board_name.as_deref())?].name.clone())
             }),

@@ -218,7 +218,7 @@ fn result(page: &mut Page, flags: &Flags, at: Option<&str>) -> Result<String, St
             cursor.step(100, &mut Vec::new()).map_err(|error| error.reason())?;
             (0..cursor.execution.row_count()).for_each(|row| writer.row(cursor.execution.values(row)));
         }
-        let settings = CursorSettings { copies_as_written: true, ..session.cursor_settings().clone() };
+        let settings = podium_runtime::CursorSettings { copies_as_written: true, ..session.cursor_settings().clone() };
         let (mut copying, mut rows) = (session.open_cursor(output, &settings).unwrap(), 0);
         while !copying.execution.has_ended() {
             copying.step(100, &mut Vec::new()).unwrap();

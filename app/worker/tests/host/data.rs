@@ -62,7 +62,7 @@ fn a_file_past_the_limit_is_refused_unread() {
     struct Huge;
     impl Bytes for Huge {
         fn size(&self) -> Option<u64> {
-            Some(2 << 30)
+            Some(9 << 30)
         }
         fn read(&self, _: u64, _: usize) -> std::io::Result<std::borrow::Cow<'_, [u8]>> {
             panic!("it was read")
@@ -71,7 +71,7 @@ fn a_file_past_the_limit_is_refused_unread() {
     let mut page = Page::new();
     page.host.handle(Request::SetSources(vec![source(1, "", Origin::File)]), vec![Some(Arc::new(Huge))]);
     page.settle();
-    assert!(matches!(page.source_status().state, SourceState::Failed { message, .. } if message.contains("1024 MiB")));
+    assert!(matches!(page.source_status().state, SourceState::Failed { message, .. } if message.contains("8192 MiB")));
 }
 
 #[test]

@@ -22,6 +22,7 @@ mod polls;
 mod provenance;
 mod questions;
 mod random;
+mod segments;
 mod steps;
 mod steps_oracle;
 mod totals;
@@ -34,7 +35,6 @@ use std::sync::Arc;
 
 use podium_formats::Bytes;
 use podium_protocol::*;
-use podium_runtime::CursorSettings;
 use podium_worker::{Host, Pace};
 
 /// 2025-03-01 at 09:00 UTC, when `CLICKS` begins.
@@ -80,10 +80,14 @@ fn source(id: SourceId, input: &str, origin: Origin) -> Source {
 
 impl Page {
     fn new() -> Self {
+        Page::set_up(Host::settings())
+    }
+
+    fn set_up(settings: podium_runtime::Settings) -> Self {
         let now = Rc::new(Cell::new(NINE));
         let clock = now.clone();
         let board = Some(BoardView { rows: 20, first_row: 0, runners_up: 3, boards: 10, ..BoardView::default() });
-        let host = Host::new(Box::new(move || clock.get()), CursorSettings::default());
+        let host = Host::new(Box::new(move || clock.get()), settings);
         let mut page = Page { host, now, view: View { board, ..View::default() }, replies: Vec::new() };
         page.settle();
         page
@@ -92,10 +96,7 @@ impl Page {
     /// Its clock moves on whenever it is read, so a turn of work ends after a few steps.
     fn slow() -> Self {
         let now = Cell::new(0.0);
-        Page {
-            host: Host::new(Box::new(move || now.replace(now.get() + 1.0)), CursorSettings::default()),
-            ..Page::new()
-        }
+        Page { host: Host::new(Box::new(move || now.replace(now.get() + 1.0)), Host::settings()), ..Page::new() }
     }
 
     /// With `text` loaded as `events`, at its last event.

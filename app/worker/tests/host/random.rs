@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::*;
 
-const PROGRAMS: [&str; 6] = [
+pub const PROGRAMS: [&str; 6] = [
     TOP_TWO,
     "SELECT page, user, sum(ms) s FROM events KEEP 5 ROWS GROUP BY page, user QUALIFY dense_rank() OVER (PARTITION BY page ORDER BY s) < 2",
     "SELECT * FROM events KEEP EVERY 3 MINUTES WHERE ms > 20 ORDER BY ms LIMIT 1",
@@ -13,7 +13,7 @@ const PROGRAMS: [&str; 6] = [
     "SELECT user, max(time) FROM events KEEP 1 MINUTE GROUP BY user ORDER BY 2 DESC LIMIT 1",
 ];
 
-fn command(random: &mut Rng) -> Transport {
+pub fn command(random: &mut Rng) -> Transport {
     match random.u8(..11) {
         0 => Transport::Play,
         1 => Transport::Pause,

@@ -4,7 +4,6 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use podium_protocol::*;
-use podium_runtime::CursorSettings;
 use podium_worker::{Host, Pace};
 
 use crate::facts::{self, Facts};
@@ -22,7 +21,7 @@ impl Viewer {
         let now = Rc::new(Cell::new(0.0));
         let clock = now.clone();
         let mut viewer =
-            Viewer { host: Host::new(Box::new(move || clock.get()), CursorSettings::default()), now, replies: vec![] };
+            Viewer { host: Host::new(Box::new(move || clock.get()), Host::settings()), now, replies: vec![] };
         viewer.settle();
         viewer
     }

@@ -70,8 +70,7 @@ impl PlainDates {
 }
 
 fn clock_format(session: &Session, zone: &Zone) -> &'static str {
-    let times = session.store().tracks.iter().filter_map(|track| track.table().times.as_deref());
-    let days = times.flat_map(|times| times.chunk_by(|a, b| a == b)).map(|run| calendar::to_civil(run[0], zone));
+    let days = session.store().tracks.iter().flat_map(Track::moments).map(|time| calendar::to_civil(time, zone));
     match days.clone().all(|day| day.day() == 1) {
         true if days.clone().all(|day| day.month() == 1) => "%Y",
         true => "%b %Y",
@@ -90,7 +89,7 @@ fn zone_of_clock(track: &Track, loaded: &LoadedInput) -> Option<Zone> {
     let name = &loaded.description.fields[loaded.description.time_field?].name;
     let zone = loaded.description.notation(name)?.zone_of_dates().filter(|_| !loaded.is_feed())?;
     // Another column may have given the dates a time of day.
-    let table = track.table();
+    let table = track.outline();
     let dates = &table.columns[table.fields.iter().position(|field| field.name == *name)?];
     dates.iter().zip(table.times.as_ref()?).all(|(date, &time)| date.is_null() || date.0 == time).then_some(zone)
 }

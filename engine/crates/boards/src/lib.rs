@@ -6,14 +6,12 @@
 mod board;
 mod changes;
 mod compare;
-#[cfg(feature = "cursors")]
 mod cursors;
 mod dashboard;
 mod dates;
 mod diagram;
 mod playback;
 pub mod question;
-#[cfg(feature = "clickhouse")]
 mod remote;
 pub mod results;
 pub mod show;
@@ -22,12 +20,10 @@ mod timeline;
 pub use board::{Approach, Board, BoardState, Look};
 pub use changes::changes;
 pub use compare::comparison;
-#[cfg(feature = "cursors")]
 pub use cursors::{CursorPanel, Exported, Finished, cursor_offer};
 pub use dashboard::{Arrangement, Asked, Tiles};
 pub use dates::{PlainDates, pinned};
 pub use diagram::diagram;
 pub use playback::Playback;
-#[cfg(feature = "clickhouse")]
 pub use remote::{Remote, board_sql};
 pub use timeline::Extent;

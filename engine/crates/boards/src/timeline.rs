@@ -8,7 +8,7 @@ use podium_data::calendar;
 use podium_data::words::counted_grouped;
 use podium_data::zones::{TimeZone, Zone};
 use podium_model::{Millis, Point, Speed, Timeline};
-use podium_runtime::{Position, Session, Store, WallTime};
+use podium_runtime::{Position, Session, Store, Track, WallTime};
 
 use crate::dates::PlainDates;
 use crate::show::{self, DAY, HOUR, MINUTE, SECOND};
@@ -147,9 +147,8 @@ impl Extent {
     fn dates(&self, store: &Store) -> Option<Vec<Point>> {
         self.zone_of_dates?;
         let mut dates = BTreeSet::new();
-        let times = store.tracks.iter().filter_map(|track| track.table().times.as_deref());
-        for run in times.flat_map(|times| times.chunk_by(|a, b| a == b)) {
-            if dates.insert(run[0]) && dates.len() > MOST_DATES {
+        for time in store.tracks.iter().flat_map(Track::moments) {
+            if dates.insert(time) && dates.len() > MOST_DATES {
                 return None;
             }
         }

@@ -18,9 +18,14 @@ pub const COLUMNS: usize = 4096;
 pub const IGNORED_COLUMNS: usize = 256;
 /// The rows of totals that are set aside in one file.
 pub const TOTAL_ROWS: usize = 1_000_000;
-pub const PAGE_FILE_BYTES: u64 = 1 << 30;
-/// What a workbook, or a binary file in an archive, may inflate to on a host that has no limit on files.
-pub const UNPACKED_BYTES: u64 = 4 << 30;
+pub const PAGE_FILE_BYTES: u64 = 8 << 30;
+/// A file that is copied whole: into the package's memory, or into the browser's store.
+pub const COPIED_FILE_BYTES: u64 = 1 << 30;
+/// The rows of one input that the page holds in memory. Those of a larger one are set aside in segments.
+pub const HELD_INPUT_BYTES: usize = 1 << 30;
+pub const SEGMENTED_ROWS: u64 = 500_000_000;
+/// What a workbook, or a binary file in an archive, may inflate to.
+pub const UNPACKED_BYTES: u64 = if cfg!(target_pointer_width = "32") { 1 << 30 } else { 4 << 30 };
 /// The files of one zip archive that are read as one input.
 pub const ARCHIVE_FILES: usize = 1000;
 /// Archives within archives.
@@ -33,7 +38,7 @@ pub const SCRIPT_REGISTERS: usize = 1 << 22;
 pub const PRINTED_LINES: usize = 1000;
 /// Covers loaded data, operator state and checkpoints together, in WebAssembly.
 pub const WASM_MEMORY_BYTES: usize = 2560 << 20;
-/// A file that is held whole, at eight bytes a value. On the command line, that is one that is not in time order.
+/// A file that is held whole, at eight bytes a value.
 pub const TABLE_BYTES: u64 = if cfg!(target_pointer_width = "32") { WASM_MEMORY_BYTES as u64 } else { 8 << 30 };
 /// An event of a log with the lines that go on with it. Further ones start another.
 pub const LOG_EVENT_BYTES: usize = 1 << 20;

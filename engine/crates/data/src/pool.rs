@@ -27,6 +27,10 @@ pub struct Pool {
 }
 
 impl Pool {
+    pub fn with_capacity(strings: usize) -> Self {
+        Pool { entries: Vec::with_capacity(strings), codes: HashTable::with_capacity(strings), ..Pool::default() }
+    }
+
     pub fn intern(&mut self, text: &str) -> Cell {
         self.intern_with(text, || text.into())
     }

@@ -25,6 +25,10 @@ impl Table {
         self.pool.value(self.columns[column][row], self.fields[column].ty)
     }
 
+    pub fn values(&self, row: usize) -> impl Iterator<Item = Value> {
+        (0..self.columns.len()).map(move |column| self.value(row, column))
+    }
+
     pub fn bytes(&self) -> usize {
         self.len() * size_of::<Cell>() * (self.columns.len() + 2) + self.pool.bytes()
     }

@@ -1,7 +1,6 @@
-//! Time zones by name. Only the database built in by the feature `zones` is read, never the system's, so that a
-//! result does not depend on the machine.
+//! Time zones by name. Only the database that is built in is read, never the system's, so that a result does not
+//! depend on the machine.
 
-use std::fmt;
 use std::ops::Deref;
 use std::sync::{Mutex, PoisonError};
 
@@ -46,36 +45,17 @@ impl Deref for Zone {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ZoneError {
-    Unknown,
-    /// The name may be right, but this build cannot tell.
-    NoDatabase,
-}
-
-/// It reads on from the zone's name.
-impl fmt::Display for ZoneError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            ZoneError::Unknown => "is not the name of a time zone",
-            ZoneError::NoDatabase => "needs the time zone database, which this build lacks",
-        })
-    }
-}
-
-pub const HAS_DATABASE: bool = cfg!(feature = "zones");
-
 /// Not `jiff::tz::db()`, which prefers the system's as soon as any crate in the build turns that on.
 fn database() -> TimeZoneDatabase {
-    if HAS_DATABASE { TimeZoneDatabase::bundled() } else { TimeZoneDatabase::none() }
+    TimeZoneDatabase::bundled()
 }
 
 /// By its IANA name, in any letter case.
-pub fn find(name: &str) -> Result<TimeZone, ZoneError> {
+pub fn find(name: &str) -> Option<TimeZone> {
     if name.eq_ignore_ascii_case("UTC") {
-        return Ok(TimeZone::UTC);
+        return Some(TimeZone::UTC);
     }
-    database().get(name).map_err(|_| if HAS_DATABASE { ZoneError::Unknown } else { ZoneError::NoDatabase })
+    database().get(name).ok()
 }
 
 /// The zone that is always so far east of UTC, which must be less than 26 hours.
@@ -97,15 +77,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn utc_is_always_there_and_the_rest_come_with_the_feature() {
-        assert_eq!(find("utc"), Ok(TimeZone::UTC));
-        if HAS_DATABASE {
-            assert_eq!(find("europe/berlin").unwrap().iana_name(), Some("Europe/Berlin"));
-            assert_eq!(find("Mars/Olympus"), Err(ZoneError::Unknown));
-            assert!(names().len() > 400 && names().iter().all(|name| find(name).is_ok()));
-        } else {
-            assert_eq!(find("Europe/Berlin"), Err(ZoneError::NoDatabase));
-            assert_eq!(names(), ["UTC"]);
-        }
+    fn zones_are_found_in_any_letter_case() {
+        assert_eq!(find("utc"), Some(TimeZone::UTC));
+        assert_eq!(find("europe/berlin").unwrap().iana_name(), Some("Europe/Berlin"));
+        assert_eq!(find("Mars/Olympus"), None);
+        assert!(names().len() > 400 && names().iter().all(|name| find(name).is_some()));
     }
 }

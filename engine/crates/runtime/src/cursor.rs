@@ -13,8 +13,6 @@ use podium_data::{Field, Table, Type, Value};
 use podium_formats::{Conversion, Description, Options, Piece};
 use podium_language::plan::Plan;
 
-pub use crate::time_order::TimeOrder;
-
 /// The rows of one input, in file order.
 enum InputRows {
     /// With how many have been handed over.

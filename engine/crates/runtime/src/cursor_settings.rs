@@ -50,6 +50,13 @@ impl CursorSettings {
         CursorSettings { budget_bytes: self.budget_bytes / cursors, ..self.clone() }
     }
 
+    /// The host fills the slot at once or later, unless it has no files to give.
+    pub(crate) fn ask_for_file(&self) -> Arc<SpillSlot> {
+        let slot = Arc::new(SpillSlot::default());
+        self.open_spill.iter().for_each(|open| open(Arc::downgrade(&slot)));
+        slot
+    }
+
     /// For a host that can make a file at once. It is made at a cursor's first spill.
     pub fn spill_to(&mut self, open: impl Fn() -> OpenSpillFile + Send + Sync + 'static) {
         self.open_spill = Some(Arc::new(move |slot| {

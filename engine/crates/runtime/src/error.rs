@@ -10,7 +10,6 @@ pub enum Error {
     /// With the name of the file, or else of the input.
     Reading(String, ReadError),
     Stopped(Stopped),
-    #[cfg(feature = "cursors")]
     Cursor(podium_cursors::Error),
     Refused(String),
 }
@@ -48,7 +47,6 @@ impl Error {
             Error::Program(said) => said.first().map(|said| said.message.clone()).unwrap_or_default(),
             Error::Reading(name, error) => format!("{name}: {error}"),
             Error::Stopped(stopped) => stopped.to_string(),
-            #[cfg(feature = "cursors")]
             Error::Cursor(error) => error.to_string(),
             Error::Refused(reason) => reason.clone(),
         }
@@ -61,7 +59,6 @@ impl From<Stopped> for Error {
     }
 }
 
-#[cfg(feature = "cursors")]
 impl From<podium_cursors::Error> for Error {
     fn from(error: podium_cursors::Error) -> Error {
         Error::Cursor(error)

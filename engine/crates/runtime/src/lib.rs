@@ -3,9 +3,7 @@
 //! `sources` reads data into the store, `replay` merges the store by time and plays it, and `session` decides when.
 
 mod budget;
-#[cfg_attr(not(feature = "cursors"), path = "no_cursors.rs")]
 mod cursor;
-#[cfg_attr(not(feature = "cursors"), path = "no_cursor_settings.rs")]
 mod cursor_settings;
 mod error;
 mod journal;
@@ -18,22 +16,17 @@ mod session;
 mod settings;
 mod sources;
 mod streaming;
-#[cfg(feature = "cursors")]
 mod time_order;
 mod view;
-#[cfg(feature = "cursors")]
 mod written_rows;
 
 pub use budget::{Batches, TimeBudget, WallClock};
-#[cfg(feature = "cursors")]
 pub use cursor::CursorRun;
-pub use cursor_settings::CursorSettings;
-#[cfg(feature = "cursors")]
-pub use cursor_settings::{OpenSpill, SpillSlot};
+pub use cursor_settings::{CursorSettings, OpenSpill, SpillSlot};
 pub use error::{Advice, Error};
 pub use news::{News, Warning};
 pub use pieces::read_piece;
-pub use replay::{Crossing, Player, Position, Replay, Retrace, Search, Searched, StepBack, Store, Track};
+pub use replay::{Crossing, Player, Position, Replay, Retrace, Search, Searched, StepBack, Store, Track, clocks_after};
 pub use run::Run;
 pub use session::{Loaded, Next, Prepared, Session};
 pub use settings::{Mode, Settings, Timeline};

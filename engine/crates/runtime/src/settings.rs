@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::cursor_settings::CursorSettings;
+use podium_data::limits::HELD_INPUT_BYTES;
 use podium_formats::{Decoders, TableSource};
 
 /// The rules for reading, time and feeds are the same in every mode. They differ in how much of the past is held.
@@ -34,6 +35,10 @@ pub struct Settings {
     pub timeline: Timeline,
     /// For data and running state together.
     pub memory_bytes: usize,
+    /// A seekable session sets aside the rows of an input that would take more, in a spill file like a cursor's.
+    pub held_input_bytes: usize,
+    /// It reads them back so many at a time.
+    pub segment_rows: usize,
     /// The most that one file may hold, once unzipped.
     pub max_file_bytes: Option<u64>,
     /// For files that are not text.
@@ -51,6 +56,8 @@ impl Settings {
             mode,
             timeline: Timeline::Shown,
             memory_bytes: usize::MAX,
+            held_input_bytes: HELD_INPUT_BYTES,
+            segment_rows: 16_384,
             max_file_bytes: None,
             decoders: None,
             cursors,

@@ -1,11 +1,12 @@
 //! Keeps a piece of each file, and of each cursor that a window reads, in its track.
 
-use crate::cursor::{CursorPieces, TimeOrder};
+use crate::cursor::CursorPieces;
 use crate::error::Error;
 use crate::news::News;
 use crate::pieces::Pieces;
 use crate::replay::Track;
 use crate::sources::{LiveClock, WallTime};
+use crate::time_order::TimeOrder;
 
 pub enum Supply {
     File(Pieces),

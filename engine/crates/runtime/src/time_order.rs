@@ -9,14 +9,15 @@ use podium_data::Table;
 
 pub struct TimeOrder {
     settings: CursorSettings,
-    /// From the first row on.
+    /// Until the first row.
+    file: Option<Arc<SpillSlot>>,
     sorter: Option<TimeSorter>,
     has_all: bool,
 }
 
 impl TimeOrder {
     pub fn new(settings: CursorSettings) -> Self {
-        TimeOrder { settings, sorter: None, has_all: false }
+        TimeOrder { file: Some(settings.ask_for_file()), settings, sorter: None, has_all: false }
     }
 
     /// Gives empty pieces until `unsorted` has given its last, and then the rows in order, and then `None`.
@@ -24,17 +25,19 @@ impl TimeOrder {
         if self.has_all {
             return Ok(self.sorter.as_mut().map(TimeSorter::next_piece).transpose()?.flatten());
         }
+        // The sorter could not wait for its file later.
+        let is_awaited = |slot: &Arc<SpillSlot>| slot.lock().is_ok_and(|slot| slot.is_none());
+        if self.settings.open_spill.is_some() && self.file.as_ref().is_some_and(is_awaited) {
+            return Ok(Some(Table::default()));
+        }
         match unsorted()? {
             None => self.has_all = true,
             Some(table) if table.is_empty() => {}
             Some(table) => {
-                let settings = &self.settings;
-                let sorter = self.sorter.get_or_insert_with(|| {
-                    let slot = Arc::new(SpillSlot::default());
-                    settings.open_spill.iter().for_each(|open| open(Arc::downgrade(&slot)));
-                    TimeSorter::new(table.fields.clone(), settings.budget_bytes, opener(slot))
-                });
-                sorter.add(table)?;
+                if let Some(file) = self.file.take() {
+                    self.sorter = Some(TimeSorter::new(table.fields.clone(), self.settings.budget_bytes, opener(file)));
+                }
+                self.sorter.as_mut().expect("it was made for the first row").add(table)?;
             }
         }
         Ok(Some(Table::default()))

@@ -18,7 +18,7 @@ const CONVINCING_ROWS: usize = 10;
 impl Host {
     /// A feed waits for its first event, which tells its columns.
     pub(super) fn adopt_new_data(&mut self) {
-        let has_columns = |&track: &usize| !self.session.store().tracks[track].table().fields.is_empty();
+        let has_columns = |&track: &usize| !self.session.store().tracks[track].fields().is_empty();
         let unnamed = self.sources.iter().filter(|source| source.input.is_empty());
         let mut new: Vec<usize> = unnamed.filter_map(|it| self.session.track_of(it.id)).filter(has_columns).collect();
         new.dedup();
@@ -71,8 +71,7 @@ impl Host {
 
     /// About the input with the most rows, since any others are likely to be tables to look things up in.
     fn first_offer(&self) -> Option<InputOffer> {
-        let longest =
-            self.session.loaded().map(|(track, _)| track).min_by_key(|it| std::cmp::Reverse(it.table().len()))?;
+        let longest = self.session.loaded().map(|(track, _)| track).min_by_key(|it| std::cmp::Reverse(it.len()))?;
         question::offers(&self.session).inputs.into_iter().find(|it| it.name == longest.input)
     }
 

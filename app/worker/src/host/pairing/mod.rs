@@ -12,7 +12,6 @@ mod refit;
 use std::sync::Arc;
 
 use podium_formats::Bytes;
-#[cfg(feature = "cursors")]
 use podium_protocol::CursorQuestion;
 use podium_protocol::Source;
 
@@ -26,7 +25,6 @@ pub(super) struct Pairing {
     /// The last program that was kept when new data came, or that an undo of a new question brings back.
     kept: Option<String>,
     /// The program that Merge & join wrote, and its controls, as of when it last ran.
-    #[cfg(feature = "cursors")]
     merge: Option<(String, CursorQuestion)>,
     /// While a generated program has yet to follow changes to its sources: each old name, with the new one.
     edits: Option<Vec<(String, String)>>,
@@ -66,7 +64,6 @@ impl Host {
 
     fn author(&self) -> Author {
         let text = self.session.text();
-        #[cfg(feature = "cursors")]
         if self.pairing.merge.as_ref().is_some_and(|(written, _)| written == text) {
             return Author::Generated;
         }

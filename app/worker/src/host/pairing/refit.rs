@@ -54,10 +54,7 @@ impl Host {
             |name, (old, new): &(String, String)| if name == *old && is_gone(old) { new.clone() } else { name };
         self.pairing.edits.iter().flatten().fold(input.to_owned(), follow)
     }
-}
 
-#[cfg(feature = "cursors")]
-impl Host {
     /// For when the program has begun to run. The controls can be read back from it only while it fits its data.
     pub(in crate::host) fn note_author(&mut self) {
         let text = self.session.text();
@@ -76,14 +73,5 @@ impl Host {
         let offer = podium_boards::cursor_offer(&self.session);
         let merge = merge.fitted(&offer).or_else(|| podium_protocol::CursorQuestion::suggest(&offer))?;
         Some(Written { program: merge.write(&offer)?, question: None })
-    }
-}
-
-#[cfg(not(feature = "cursors"))]
-impl Host {
-    pub(in crate::host) fn note_author(&mut self) {}
-
-    fn refitted_merge(&self) -> Option<Written> {
-        None
     }
 }

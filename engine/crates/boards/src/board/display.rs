@@ -28,7 +28,6 @@ impl Board {
     }
 
     /// From the rows that a server gave for each hidden output.
-    #[cfg(feature = "clickhouse")]
     pub(crate) fn show_fetched<'a>(
         &self,
         rows_of: &dyn Fn(usize) -> &'a [Vec<podium_data::Value>],

@@ -22,7 +22,7 @@ pub struct EventList {
 impl EventList {
     pub fn add(&mut self, store: &Store, track: usize, row: usize) {
         self.count += 1;
-        self.newest.push((store.tracks[track].table().times.as_ref().map(|times| times[row]), track, row));
+        self.newest.push((store.tracks[track].time(row), track, row));
     }
 
     /// To be called after each lot of additions.
@@ -33,7 +33,7 @@ impl EventList {
 
     /// `tracks` are those that the events may come from. Where they differ in their columns, each row says its input.
     pub fn page<'s>(&self, tracks: &[usize], store: &'s Store, dates: &PlainDates, zone: &TimeZone) -> TablePage {
-        let fields_of = |track: usize| &store.tracks[track].table().fields;
+        let fields_of = |track: usize| store.tracks[track].fields();
         let is_mixed = tracks.iter().any(|&track| fields_of(track) != fields_of(tracks[0]));
         let (mut fields, mut places) = (Vec::<Field>::new(), HashMap::new());
         // For each track: where each of its columns is shown, and the zone of its plain dates.
@@ -48,8 +48,8 @@ impl EventList {
         }
         let cells = |&(_, track, row): &(Option<Micros>, usize, usize)| {
             let (layout, track, mut cells) = (&layouts[&track], &store.tracks[track], vec![None; fields.len()]);
-            for (column, &(place, date_zone)) in layout.iter().enumerate() {
-                cells[place] = show::cell(&pinned(track.table().value(row, column), date_zone), zone);
+            for (value, &(place, date_zone)) in track.row(row).iter().zip(layout) {
+                cells[place] = show::cell(&pinned(value.clone(), date_zone), zone);
             }
             is_mixed.then(|| Some(track.input.clone())).into_iter().chain(cells).collect()
         };

@@ -35,15 +35,13 @@ impl Newest {
         let (path, index) = (Path { keys: Vec::new(), ..path.clone() }, path.track(&board.plan, store)?);
         let (track, arrived) = (&store.tracks[index], store.arrived(position)[index]);
         let (first, horizon) = (path.first_row(track, position, arrived), path.horizon(position));
-        let is_in_window = |row: usize| {
-            row >= first && (horizon.is_none() || track.table().times.as_ref().map(|it| it[row]) > horizon)
-        };
+        let is_in_window = |row: usize| row >= first && (horizon.is_none() || track.time(row) > horizon);
         // Gives how far back it has read.
         let read_back = |rows: Range<usize>, found: &mut Vec<usize>| {
             let (mut end, mut chunk) = (rows.end, FIRST_CHUNK);
             while end > rows.start && found.len() < wanted {
                 let (start, before) = (end.saturating_sub(chunk).max(rows.start), found.len());
-                path.find(&board.plan, track.table(), start..end, &[Vec::new()], &mut |row, _| {
+                path.find(&board.plan, track, start..end, &[Vec::new()], &mut |row, _| {
                     found.extend(is_in_window(row).then_some(row))
                 });
                 found[before..].reverse();

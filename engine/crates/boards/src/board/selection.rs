@@ -109,8 +109,8 @@ impl Selection {
         findings.unread.extend((from > rows.start).then_some((path, index, rows.start..from)));
         let (path, track) = (&paths[path], &store.tracks[index]);
         let horizon = path.horizon(findings.position);
-        path.find(&board.plan, track.table(), from..rows.end, std::slice::from_ref(&self.key), &mut |row, _| {
-            let time = track.table().times.as_ref().map(|times| times[row]);
+        path.find(&board.plan, track, from..rows.end, std::slice::from_ref(&self.key), &mut |row, _| {
+            let time = track.time(row);
             if horizon.is_none() || time > horizon {
                 findings.events.add(store, index, row);
                 let expiry = path.period().zip(time).map(|(period, time)| period.expiry(time));

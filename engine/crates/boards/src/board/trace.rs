@@ -97,30 +97,30 @@ impl Path {
 
     /// The first row that can be in the window, when `arrived` have come.
     pub fn first_row(&self, track: &Track, position: Position, arrived: usize) -> usize {
-        match (self.retention, self.horizon(position).zip(track.schedule())) {
+        match (self.retention, self.horizon(position).filter(|_| track.is_timed())) {
             (Retention::Rows(count), _) => arrived.saturating_sub(count.try_into().unwrap_or(usize::MAX)),
             (Retention::EveryRows(count), _) => ((arrived as u64).saturating_sub(1) / count * count) as usize,
-            (_, Some((horizon, schedule))) => schedule[..arrived].partition_point(|&time| time <= horizon),
+            (_, Some(horizon)) => track.rows_playing(|time| time <= horizon).min(arrived),
             _ => 0,
         }
     }
 
     /// Whether a row was already behind the window when it arrived.
     pub fn is_late(&self, track: &Track, row: usize) -> bool {
-        let timing = self.period().zip(track.schedule()).zip(track.table().times.as_ref());
-        timing.is_some_and(|((period, schedule), times)| times[row] <= period.horizon(schedule[row]))
+        let horizon = self.period().and_then(|period| Some(period.horizon(track.clock(row)?)));
+        horizon.is_some() && track.time(row) <= horizon
     }
 
     /// Visits each of `rows` that passes the conditions and has one of `keys`, with the index of that key.
     pub fn find(
         &self,
         plan: &Plan,
-        table: &Table,
+        track: &Track,
         rows: Range<usize>,
         keys: &[Vec<Value>],
         visit: &mut dyn FnMut(usize, usize),
     ) {
-        self.evaluate(plan, table, rows.clone(), |results, env| {
+        self.evaluate(plan, track, rows, |rows, results, env| {
             for (which, key) in keys.iter().enumerate() {
                 let cells = key.iter().map(|value| env.pool.cell(value)).chain(std::iter::repeat(Cell::TRUE));
                 let wanted: Vec<(&&[Cell], Cell)> = results.iter().zip(cells).collect();
@@ -132,31 +132,44 @@ impl Path {
     }
 
     /// For each of `rows`: its key, and whether it passes the conditions.
-    pub fn read(&self, plan: &Plan, table: &Table, rows: Range<usize>) -> Vec<(Vec<Value>, bool)> {
-        self.evaluate(plan, table, rows.clone(), |results, env| {
+    pub fn read(&self, plan: &Plan, track: &Track, rows: Range<usize>) -> Vec<(Vec<Value>, bool)> {
+        let mut read = Vec::new();
+        self.evaluate(plan, track, rows, |rows, results, env| {
             let (keys, conditions) = results.split_at(self.keys.len());
             let row = |index: usize| {
                 let key =
                     keys.iter().zip(&self.keys).map(|(cells, &key)| env.pool.value(cells[index], plan.exprs.ty(key)));
                 (key.collect(), conditions.iter().all(|cells| cells[index] == Cell::TRUE))
             };
-            (0..rows.len()).map(row).collect()
-        })
+            read.extend((0..rows.len()).map(row));
+        });
+        read
     }
 
-    /// Gives `take` a column for each key, and then for each condition.
-    fn evaluate<T>(
+    /// Gives `take` the rows a stretch at a time, with a column for each key and then for each condition.
+    fn evaluate(
         &self,
         plan: &Plan,
-        table: &Table,
+        track: &Track,
         rows: Range<usize>,
-        take: impl FnOnce(&[&[Cell]], &mut Env) -> T,
-    ) -> T {
-        let (mut env, roots) = (Env::default(), [&self.keys[..], &self.conditions].concat());
+        mut take: impl FnMut(Range<usize>, &[&[Cell]], &mut Env),
+    ) {
+        let roots = [&self.keys[..], &self.conditions].concat();
+        track.visit(rows, |table, rows, first| {
+            let mut env = Env::default();
+            let batch = self.columns_read(plan, &roots, table, rows.clone(), &mut env);
+            let mut evaluator = Evaluator::new(&plan.exprs, &roots, &|_, index| index, &mut env.pool);
+            evaluator.run(&batch, &mut env);
+            let results: Vec<&[Cell]> = (0..roots.len()).map(|root| evaluator.output(root, &batch)).collect();
+            take(first + rows.start..first + rows.end, &results, &mut env);
+        });
+    }
+
+    fn columns_read(&self, plan: &Plan, roots: &[ExprId], table: &Table, rows: Range<usize>, env: &mut Env) -> Batch {
         let (node, input) = (&plan.nodes[self.node], &plan.inputs[self.input(plan)]);
         let mut batch = Batch::new(node.columns.len());
         batch.signs = vec![1; rows.len()];
-        for id in plan.exprs.reachable(&roots) {
+        for id in plan.exprs.reachable(roots) {
             let ExprKind::Column { index, .. } = *plan.exprs.kind(id) else { continue };
             let cells = match node.columns[index].source {
                 ColumnSource::Field(field) => {
@@ -169,10 +182,7 @@ impl Path {
             };
             batch.columns[index] = cells.unwrap_or_else(|| vec![Cell::NULL; rows.len()]);
         }
-        let mut evaluator = Evaluator::new(&plan.exprs, &roots, &|_, index| index, &mut env.pool);
-        evaluator.run(&batch, &mut env);
-        let results: Vec<&[Cell]> = (0..roots.len()).map(|root| evaluator.output(root, &batch)).collect();
-        take(&results, &mut env)
+        batch
     }
 }
 
@@ -197,9 +207,9 @@ pub fn traffic(
     for (path, index) in paths.iter().filter_map(|path| Some((path, path.track(plan, store)?))) {
         let (track, arrivals) = (&store.tracks[index], before[index]..after[index]);
         let mut expiries = path.first_row(track, from, arrivals.start)..path.first_row(track, to, arrivals.end);
-        let has_left = |row: usize| match track.table().times.as_ref().filter(|_| path.period().is_some()) {
-            Some(times) => path.horizon(from) < Some(times[row]) && Some(times[row]) <= path.horizon(to),
+        let has_left = |row: usize| match path.period().and_then(|_| track.time(row)) {
             None => true,
+            time => path.horizon(from) < time && time <= path.horizon(to),
         };
         // Rows that are out of time order leave from anywhere in the window.
         if track.plays_as_arrived() && path.period().is_some() {
@@ -208,10 +218,10 @@ pub fn traffic(
         if arrivals.len() + expiries.len() > most_rows {
             return None;
         }
-        path.find(plan, track.table(), arrivals, keys, &mut |row, key| {
+        path.find(plan, track, arrivals, keys, &mut |row, key| {
             traffic[key].arrived += u64::from(!path.is_late(track, row));
         });
-        path.find(plan, track.table(), expiries, keys, &mut |row, key| {
+        path.find(plan, track, expiries, keys, &mut |row, key| {
             traffic[key].left += u64::from(has_left(row) && !path.is_late(track, row));
         });
     }

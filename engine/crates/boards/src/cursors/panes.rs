@@ -51,7 +51,7 @@ fn kind_of(ty: Type) -> CellKind {
 pub fn offer(session: &Session) -> Vec<InputColumns> {
     let word = |text: &str| Word { text: text.to_owned(), quoted: quote_name(text) };
     let input = |track: &Track| {
-        let table = track.table();
+        let table = track.outline();
         let column = |(field, cells): (&Field, &Vec<_>)| {
             let (key, sample) = (SortKey::ascending(0, field.ty), &cells[..cells.len().min(ROWS_SAMPLED_FOR_ORDER)]);
             OfferedColumn {
@@ -66,7 +66,7 @@ pub fn offer(session: &Session) -> Vec<InputColumns> {
         }
     };
     let tracks = session.loaded().map(|(track, _)| track);
-    tracks.filter(|track| !track.input.is_empty() && !track.table().fields.is_empty()).map(input).collect()
+    tracks.filter(|track| !track.input.is_empty() && !track.fields().is_empty()).map(input).collect()
 }
 
 /// An input that the cursor reads.

@@ -76,7 +76,7 @@ fn unit(plan: &Plan, expr: ExprId, session: &Session, depth: usize) -> Unit {
 /// A unit is taken only from what the data says. A `price` could be in any currency.
 fn of_column(input: &str, name: &str, session: &Session) -> Option<Format> {
     let (track, loaded) = session.loaded().find(|(track, _)| track.input.eq_ignore_ascii_case(input))?;
-    let (table, words) = (track.table(), words_of(name));
+    let (table, words) = (track.outline(), words_of(name));
     let column = table.fields.iter().position(|field| field.name.eq_ignore_ascii_case(name))?;
     let says = |listed: &[&str]| words.iter().any(|word| listed.contains(&word.as_str()));
     let sign =

@@ -39,8 +39,8 @@ impl<'a> Columns<'a> {
     pub fn of(session: &'a Session, input: &str, zone: &'a TimeZone) -> Self {
         let found = session.loaded().find(|(track, _)| track.input == input);
         Columns {
-            fields: found.map_or(&[][..], |(track, _)| &track.table().fields),
-            is_timed: found.is_some_and(|(track, _)| track.table().times.is_some()),
+            fields: found.map_or(&[][..], |(track, _)| track.fields()),
+            is_timed: found.is_some_and(|(track, _)| track.is_timed()),
             is_feed: found.is_some_and(|(track, _)| track.is_feed()),
             description: found.map(|(_, loaded)| &loaded.description),
             zone,

@@ -41,7 +41,7 @@ impl Profile<'_> {
         if self.is_feed {
             return Some(FEED_WINDOW.min(FEED_WINDOW * WINDOWS_IN_A_LOG / count));
         }
-        let times = self.times?;
+        let times = self.times.as_deref()?;
         let last = *times.last()?;
         // A stray early date must not stretch the window.
         let span = last - times[times.len() / 100];

@@ -86,7 +86,7 @@ impl Profile<'_> {
             self.table.fields.iter().filter_map(|it| Some((place_among(SOURCE_WORDS, &it.name)?, &it.name))).collect();
         sources.sort();
         let sources = sources.into_iter().find_map(|(_, name)| self.fitted("sources", self.question(name, period)));
-        let (label, versus) = match self.table.len() {
+        let (label, versus) = match self.all_rows {
             ..=MOST_LINES_FOR_FIRST_SEEN => ("what is new", Versus::FirstSeen),
             _ => ("what is rising", Versus::Rise),
         };

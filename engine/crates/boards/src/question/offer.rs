@@ -26,7 +26,7 @@ pub fn keep_offering(offer: &mut Offer, question: &Question, session: &Session) 
     let others =
         question.for_each.iter().chain(&question.colour_by).chain(question.filters.iter().map(|it| &it.column));
     for name in keys.chain(others).cloned().chain(question.measures().flat_map(Measure::columns)) {
-        if !input.columns.contains(&name) && Derived::named(&name, &track.table().fields).is_some() {
+        if !input.columns.contains(&name) && Derived::named(&name, track.fields()).is_some() {
             input.columns.push(name);
         }
     }
@@ -37,7 +37,7 @@ fn offer(profile: &Profile) -> Option<InputOffer> {
     let (table, window, (ideas, opening)) = (profile.table, profile.usual_window(), profile.ideas());
     let is_amount = |ty: Type| ty.is_number() || ty == Type::Interval;
     let other_numbers = table.fields.iter().filter(|it| is_amount(it.ty) && !profile.figures.contains(&it.name));
-    let span = profile.times.and_then(|times| Some(times.last()? - times.first()?)).unwrap_or(0);
+    let span = profile.times.as_ref().and_then(|times| Some(times.last()? - times.first()?)).unwrap_or(0);
     let near = |length: &Micros| window.is_none_or(|window| (window / 400..window * 400).contains(length));
     let windows = WINDOWS
         .into_iter()

@@ -1,10 +1,11 @@
 //! What each column holds, judged from its name and a sample of its rows.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use podium_data::{Cell, Field, Micros, Table, Type};
 use podium_formats::Description;
-use podium_runtime::Track;
+use podium_runtime::{Track, clocks_after};
 
 use super::derived::column_behind;
 use super::names::words_of;
@@ -30,11 +31,13 @@ const LABEL_WORDS: &str = "id uid pid no code zip year month day hour week quart
 
 pub struct Profile<'a> {
     pub input: &'a str,
+    /// Of a segmented track, only its [outline](Track::outline).
     pub table: &'a Table,
+    pub all_rows: usize,
     pub description: &'a Description,
     pub is_feed: bool,
     /// By row. A file's rise, in whatever order it plays: a row that is out of order has the newest time before it.
-    pub times: Option<&'a [Micros]>,
+    pub times: Option<Cow<'a, [Micros]>>,
     /// Columns and functions of them, best first for ranking.
     pub keys: Vec<Candidate>,
     /// The numbers that measure something, best first.
@@ -64,9 +67,13 @@ pub fn place_among(list: &str, name: &str) -> Option<usize> {
 
 impl<'a> Profile<'a> {
     pub fn of(track: &'a Track, description: &'a Description) -> Self {
-        let (input, table, is_feed) = (&track.input, &**track.table(), track.is_feed());
-        let times = if is_feed { table.times.as_deref() } else { track.schedule() };
-        let mut profile = Profile { input, table, description, is_feed, times, keys: Vec::new(), figures: Vec::new() };
+        let (input, table, is_feed) = (&track.input, track.outline(), track.is_feed());
+        let times = table.times.as_deref().map(|times| match track.plays_as_arrived() && !is_feed {
+            true => clocks_after(Micros::MIN, times).into(),
+            false => times.into(),
+        });
+        let (all_rows, keys, figures) = (track.len(), Vec::new(), Vec::new());
+        let mut profile = Profile { input, table, all_rows, description, is_feed, times, keys, figures };
         let events = if is_feed { latest_events(table) } else { Vec::new() };
         let usable = || (0..table.fields.len()).filter(|&column| table.fields[column].name != "_op");
         let mut keys: Vec<_> = usable().map(|column| profile.candidate(column, &events)).collect();

@@ -181,7 +181,8 @@ impl Profile<'_> {
 
     /// The different times of the newest rows, latest first.
     fn moments(&self) -> Vec<Micros> {
-        let mut moments = Vec::from_iter(self.newest(Period::AllTime).filter_map(|row| Some(self.times?[row])));
+        let mut moments =
+            Vec::from_iter(self.newest(Period::AllTime).filter_map(|row| Some(self.times.as_ref()?[row])));
         moments.dedup();
         moments
     }

@@ -20,7 +20,7 @@ const TRIED_FUNCTIONS: [&str; 3] = ["route", "message_kind", "status_class"];
 impl Profile<'_> {
     /// Those in the window at the last event. A calendar period is taken to hold just the last time.
     pub fn window(&self, period: Period) -> Range<usize> {
-        let first = match (period, self.times.filter(|_| !self.is_feed)) {
+        let first = match (period, self.times.as_deref().filter(|_| !self.is_feed)) {
             (Period::Sliding(length), Some(times @ [.., last])) => {
                 times.partition_point(|time| *time <= last - show::to_micros(length))
             }

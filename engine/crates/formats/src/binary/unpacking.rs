@@ -103,7 +103,7 @@ impl Unpacking {
 
     /// For what is held in memory, there is a limit on any host.
     fn held_limit(&self) -> u64 {
-        self.limit.unwrap_or(UNPACKED_BYTES)
+        self.limit.unwrap_or(u64::MAX).min(UNPACKED_BYTES)
     }
 
     fn open(&mut self, file: File, depth: usize) -> Result<(), ReadError> {
@@ -254,8 +254,8 @@ impl Unpacking {
         task.count += chunk.len() as u64;
         match task.goal {
             Goal::Size(..) => {}
-            Goal::Measure(_) if task.count > self.held_limit() => {
-                return Err(ReadError::FileTooLarge { limit: self.held_limit() });
+            Goal::Measure(_) if let Some(limit) = self.limit.filter(|&limit| task.count > limit) => {
+                return Err(ReadError::FileTooLarge { limit });
             }
             Goal::Measure(_) => {}
             Goal::SheetNames if chunk.is_empty() => {}

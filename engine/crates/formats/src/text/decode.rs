@@ -2,11 +2,12 @@
 
 use std::io::Write;
 
+use encoding_rs::DecoderResult;
+pub use encoding_rs::Encoding;
 use flate2::write::MultiGzDecoder;
 
 use super::row::count_lines;
 use super::{ReadError, Setting};
-pub use codec::Encoding;
 
 const GZIP_MAGIC: [u8; 2] = [0x1F, 0x8B];
 /// Bytes decoded at a time, so that the text is still in the cache when it is split.
@@ -14,11 +15,9 @@ const STEP_BYTES: usize = 64 << 10;
 
 pub fn encoding_named(label: Option<&str>) -> Result<&'static Encoding, ReadError> {
     let label = label.unwrap_or("utf-8");
-    codec::named(label).map_err(|why| bad_encoding(format!("`{label}` {why}")))
-}
-
-fn bad_encoding(message: String) -> ReadError {
-    ReadError::BadSetting { setting: Setting::Encoding, message }
+    let message = format!("`{label}` is not the name of an encoding");
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or(ReadError::BadSetting { setting: Setting::Encoding, message })
 }
 
 /// Passes bytes on in steps, unzipped if they are gzip.
@@ -81,7 +80,7 @@ fn damaged(error: std::io::Error) -> ReadError {
 }
 
 pub struct Decoder {
-    codec: codec::Codec,
+    codec: encoding_rs::Decoder,
     /// The last character was `\r`, so a `\n` next belongs to it.
     after_return: bool,
     /// Of the first invalid bytes. They become U+FFFD, and the format decides whether that will do.
@@ -90,18 +89,21 @@ pub struct Decoder {
 
 impl Decoder {
     pub fn new(encoding: &'static Encoding) -> Self {
-        Decoder { codec: codec::Codec::new(encoding), after_return: false, fault: None }
+        Decoder { codec: encoding.new_decoder(), after_return: false, fault: None }
     }
 
     /// Appends to `text`, which starts on the line `line`.
     pub fn decode(&mut self, mut bytes: &[u8], last: bool, text: &mut String, line: u64) {
         loop {
             let start = text.len();
-            let invalid_up_to = self.codec.decode(bytes, last, text);
+            text.reserve(self.codec.max_utf8_buffer_length_without_replacement(bytes.len()).expect("steps are small"));
+            let (outcome, taken) = self.codec.decode_to_string_without_replacement(bytes, text, last);
+            let invalid_up_to = (outcome != DecoderResult::InputEmpty).then_some(taken);
             text.extend(invalid_up_to.map(|_| char::REPLACEMENT_CHARACTER));
             self.unify_line_ends(text, start);
             let Some(taken) = invalid_up_to else { return };
-            self.fault.get_or_insert_with(|| self.codec.invalid(line + count_lines(text)));
+            let encoding = self.codec.encoding().name();
+            self.fault.get_or_insert_with(|| ReadError::Undecodable { line: line + count_lines(text), encoding });
             bytes = &bytes[taken..];
         }
     }
@@ -118,84 +120,6 @@ impl Decoder {
             text.push_str(if index > 0 || self.after_return { part.strip_prefix('\n').unwrap_or(part) } else { part });
         }
         self.after_return = added.ends_with('\r');
-    }
-}
-
-#[cfg(feature = "encodings")]
-mod codec {
-    pub use encoding_rs::Encoding;
-    use encoding_rs::{Decoder, DecoderResult};
-
-    use super::ReadError;
-
-    pub fn named(label: &str) -> Result<&'static Encoding, &'static str> {
-        Encoding::for_label_no_replacement(label.as_bytes()).ok_or("is not the name of an encoding")
-    }
-
-    pub struct Codec(Decoder);
-
-    impl Codec {
-        pub fn new(encoding: &'static Encoding) -> Self {
-            Codec(encoding.new_decoder())
-        }
-
-        /// Stops after invalid bytes, and then says how many bytes it has taken.
-        pub fn decode(&mut self, bytes: &[u8], last: bool, text: &mut String) -> Option<usize> {
-            text.reserve(self.0.max_utf8_buffer_length_without_replacement(bytes.len()).expect("steps are small"));
-            let (outcome, taken) = self.0.decode_to_string_without_replacement(bytes, text, last);
-            (outcome != DecoderResult::InputEmpty).then_some(taken)
-        }
-
-        pub fn invalid(&self, line: u64) -> ReadError {
-            ReadError::Undecodable { line, encoding: self.0.encoding().name() }
-        }
-    }
-}
-
-/// UTF-8 alone, from the standard library.
-#[cfg(not(feature = "encodings"))]
-mod codec {
-    use super::{ReadError, bad_encoding};
-
-    #[derive(Debug, PartialEq)]
-    pub struct Encoding;
-
-    pub fn named(label: &str) -> Result<&'static Encoding, &'static str> {
-        let is_utf8 = ["utf-8", "utf8"].iter().any(|name| name.eq_ignore_ascii_case(label.trim()));
-        is_utf8.then_some(&Encoding).ok_or("is not UTF-8, and this build lacks other encodings")
-    }
-
-    pub struct Codec {
-        /// Between calls, the start of a character that the end of a chunk cut in two.
-        pending: Vec<u8>,
-        /// A byte-order mark can no longer come.
-        has_begun: bool,
-    }
-
-    impl Codec {
-        pub fn new(_: &'static Encoding) -> Self {
-            Codec { pending: Vec::new(), has_begun: false }
-        }
-
-        /// Stops after invalid bytes, and then says how many bytes it has taken.
-        pub fn decode(&mut self, bytes: &[u8], last: bool, text: &mut String) -> Option<usize> {
-            let carried = self.pending.len();
-            let joined = (carried > 0).then(|| [&std::mem::take(&mut self.pending), bytes].concat());
-            let all = joined.as_deref().unwrap_or(bytes);
-            let (valid, invalid) = all.utf8_chunks().next().map_or(("", &[][..]), |it| (it.valid(), it.invalid()));
-            text.push_str(valid.strip_prefix('\u{FEFF}').filter(|_| !self.has_begun).unwrap_or(valid));
-            self.has_begun |= !valid.is_empty();
-            let end = valid.len() + invalid.len();
-            if end == all.len() && !last && str::from_utf8(invalid).is_err_and(|error| error.error_len().is_none()) {
-                self.pending = invalid.into();
-                return None;
-            }
-            (!invalid.is_empty()).then(|| end - carried)
-        }
-
-        pub fn invalid(&self, line: u64) -> ReadError {
-            bad_encoding(format!("line {line} is not valid UTF-8 text, and this build lacks other encodings"))
-        }
     }
 }
 
@@ -224,12 +148,9 @@ mod tests {
     }
 
     #[test]
-    fn other_encodings_come_with_the_feature() {
+    fn other_encodings_are_read_by_their_name_or_their_mark() {
         for outcome in [decoded("windows-1252", b"\xE9", 9), decoded("utf-8", b"\xFF\xFE\xE9\0", 9)] {
-            match cfg!(feature = "encodings") {
-                true => assert_eq!(outcome.unwrap(), "é"),
-                false => assert!(outcome.unwrap_err().contains("this build lacks")),
-            }
+            assert_eq!(outcome.unwrap(), "é");
         }
     }
 }

@@ -9,7 +9,7 @@ use super::period_spelling::Period;
 use super::{Options, ReadError, Setting, number, time_spelling};
 use podium_data::calendar::MICROS_PER_DAY;
 use podium_data::limits::TIMES;
-use podium_data::zones::{self, ZoneError};
+use podium_data::zones;
 use podium_data::{Decimal, Micros, calendar};
 
 const MILLIS_PER_DAY: i128 = 86_400_000;
@@ -41,10 +41,6 @@ impl TimeRules {
             Some("day-first") => rules.order = Some(Order::DayFirst),
             Some("month-first") => rules.order = Some(Order::MonthFirst),
             Some(name) if Epoch::named(name).is_some() => rules.epoch = Epoch::named(name),
-            Some(pattern) if !zones::HAS_DATABASE && (pattern.contains("%Q") || pattern.contains("%:Q")) => {
-                let message = format!("`{pattern}` {}", ZoneError::NoDatabase);
-                return Err(ReadError::BadSetting { setting: Setting::TimeFormat, message });
-            }
             Some(pattern) if pattern.contains('%') => {
                 let place = |letter: char| pattern.find(&format!("%{letter}")).or(pattern.find(&format!("%-{letter}")));
                 let order = |(day, month)| if day < month { Order::DayFirst } else { Order::MonthFirst };
@@ -110,7 +106,7 @@ impl TimeRules {
         let time = if parsed.hour().is_some() { parsed.to_time().ok()? } else { Time::midnight() };
         let civil = parsed.to_date().ok()?.to_datetime(time);
         match parsed.iana_time_zone().filter(|_| parsed.offset().is_none()) {
-            Some(name) => calendar::from_civil(civil, &zones::find(name).ok()?),
+            Some(name) => calendar::from_civil(civil, &zones::find(name)?),
             None => self.instant(civil, parsed.offset()),
         }
     }
@@ -193,10 +189,9 @@ impl Epoch {
 }
 
 fn zone_named(name: &str) -> Result<TimeZone, ReadError> {
-    zones::find(name).or_else(|error| {
-        let refusal = || ReadError::BadSetting { setting: Setting::Timezone, message: format!("`{name}` {error}") };
-        time_spelling::parse_offset(name).map(TimeZone::fixed).ok_or_else(refusal)
-    })
+    let message = format!("`{name}` is not the name of a time zone");
+    let zone = zones::find(name).or_else(|| time_spelling::parse_offset(name).map(TimeZone::fixed));
+    zone.ok_or(ReadError::BadSetting { setting: Setting::Timezone, message })
 }
 
 /// One time that a person typed, in any spelling that data may have. `None` also if it could be read two ways.
@@ -221,14 +216,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn utc_and_offsets_need_no_database() {
+    fn a_zone_is_a_name_or_an_offset() {
         let read =
             |zone: &str| parse_time("1970-01-01 02:00", &Options { timezone: Some(zone.into()), ..Options::default() });
         assert_eq!((read("UTC"), read("+02:00")), (Ok(Some(7_200_000_000)), Ok(Some(0))));
-        match read("Europe/Athens") {
-            Ok(time) => assert_eq!((time, zones::HAS_DATABASE), (Some(0), true)),
-            Err(error) => assert!(!zones::HAS_DATABASE && error.to_string().contains("this build lacks")),
-        }
+        assert_eq!(read("Europe/Athens"), Ok(Some(0)));
     }
 
     #[test]

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::time_format::{self, Token};
 use podium_data::limits::{LONG_TEXT_BYTES, LONG_TEXTS_BYTES};
-use podium_data::zones::{self, ZoneError};
+use podium_data::zones;
 use podium_data::{Cell, Marks, Micros, Pool};
 
 #[derive(Clone, Default)]
@@ -66,19 +66,17 @@ pub enum Fault {
     InvalidArgument,
     TextTooLong,
     Script,
-    NoZones,
     SeveralRows,
 }
 
 impl Fault {
-    const ALL: [Fault; 8] = [
+    const ALL: [Fault; 7] = [
         Fault::Overflow,
         Fault::DivisionByZero,
         Fault::Conversion,
         Fault::InvalidArgument,
         Fault::TextTooLong,
         Fault::Script,
-        Fault::NoZones,
         Fault::SeveralRows,
     ];
 }
@@ -92,7 +90,6 @@ impl fmt::Display for Fault {
             Fault::InvalidArgument => "an argument outside its function's range",
             Fault::TextTooLong => "a string past the limit on a computed string's size",
             Fault::Script => "a script function that failed or ran too many steps",
-            Fault::NoZones => "a time zone that needs the database, which this build lacks",
             Fault::SeveralRows => "a subquery that gives several rows where one value is wanted",
         })
     }
@@ -152,11 +149,7 @@ impl Compiled {
     }
 
     pub(super) fn zone(&mut self, name: &Arc<str>) -> Result<TimeZone, Fault> {
-        let fault = |error| match error {
-            ZoneError::Unknown => Fault::InvalidArgument,
-            ZoneError::NoDatabase => Fault::NoZones,
-        };
-        cached(&mut self.zones, name, || zones::find(name).map_err(fault))
+        cached(&mut self.zones, name, || zones::find(name).ok_or(Fault::InvalidArgument))
     }
 }
 

@@ -102,9 +102,7 @@ impl Plan {
     fn cut_input_before_lookup(&mut self, id: NodeId, readers: &[usize]) {
         let input = self.nodes[id].inputs[0];
         if let Some(columns) = self.cut_before_lookup(input, readers) {
-            let mut node = self.nodes[id].clone();
-            self.redirect_node(&mut node, &Replaced::from_iter([(input, (input, columns))]));
-            self.nodes[id] = node;
+            self.redirect_in_place(id, &Replaced::from_iter([(input, (input, columns))]));
         }
     }
 

@@ -1,7 +1,7 @@
 //! Changes to a bound plan that keep every result, and spare work. One pass makes them all.
 
 use super::sharing::Replaced;
-use super::{Op, Plan};
+use super::{NodeId, Op, Plan};
 
 impl Plan {
     pub(super) fn rewrite(&mut self) {
@@ -15,9 +15,7 @@ impl Plan {
         let mut replaced = Replaced::default();
         for id in 0..self.nodes.len() {
             if self.nodes[id].inputs.iter().any(|input| replaced.contains_key(input)) {
-                let mut node = self.nodes[id].clone();
-                self.redirect_node(&mut node, &replaced);
-                self.nodes[id] = node;
+                self.redirect_in_place(id, &replaced);
             }
             match self.nodes[id].op {
                 _ if self.nodes[id].is_cursor || self.nodes[id].needs_steps => {}
@@ -32,5 +30,11 @@ impl Plan {
                 self.redirect_output(output, &replaced);
             }
         }
+    }
+
+    pub(super) fn redirect_in_place(&mut self, id: NodeId, replaced: &Replaced) {
+        let mut node = self.nodes[id].clone();
+        self.redirect_node(&mut node, replaced);
+        self.nodes[id] = node;
     }
 }

@@ -20,8 +20,7 @@ pub struct Threshold<'a> {
 impl Plan {
     /// `None` for any other node.
     pub fn threshold(&self, id: NodeId) -> Option<Threshold<'_>> {
-        let join = self.keyless_join(id).filter(|join| join.kind == JoinKind::Inner)?;
-        let (name, operands) = self.as_comparison(join.residual?)?;
+        let (name, operands) = self.as_comparison(self.whole_condition(id)?)?;
         let [first, second] = operands.map(|operand| Some(&self.as_column(operand)?.1.source));
         let (single_side, first, second) = (self.single_side(id)?, first?, second?);
         let is_single =
@@ -37,6 +36,11 @@ impl Plan {
     fn keyless_join(&self, id: NodeId) -> Option<&Join> {
         let Op::Join(join) = &self.nodes[id].op else { return None };
         (join.keys.is_empty() && join.stream_side.is_none()).then_some(join)
+    }
+
+    /// Of an inner join that has no keys.
+    fn whole_condition(&self, id: NodeId) -> Option<ExprId> {
+        self.keyless_join(id).filter(|join| join.kind == JoinKind::Inner)?.residual
     }
 
     /// Of values whose cells are in their order.
@@ -67,8 +71,7 @@ impl Plan {
 
     /// For a join whose `ON` is such a comparison.
     pub(super) fn compare_columns(&mut self, id: NodeId) {
-        if let Some(residual) = self.keyless_join(id).filter(|it| it.kind == JoinKind::Inner).and_then(|it| it.residual)
-        {
+        if let Some(residual) = self.whole_condition(id) {
             self.make_threshold(id, residual);
         }
     }

@@ -23,6 +23,8 @@ pub struct InputPort {
     pub node: NodeId,
     pub batch: usize,
     pub arrivals: i64,
+    /// The place of the first row of the table that it is given.
+    pub first_place: usize,
     index: usize,
     input: Input,
     outputs: Vec<ColumnSource>,
@@ -79,6 +81,7 @@ impl InputPort {
             node,
             batch,
             arrivals: 0,
+            first_place: 0,
             index,
             input: plan.inputs[index].clone(),
             outputs: layout.iter().map(|&column| plan.nodes[node].columns[column].source.clone()).collect(),
@@ -197,7 +200,7 @@ impl InputPort {
                 ColumnSource::Clock => column.extend(clocks(env.clock, times).map(Cell)),
                 ColumnSource::Arrival => column.extend((self.arrivals..self.arrivals + count).map(Cell)),
                 ColumnSource::Opcode => fill(column, Cell(opcode as i64)),
-                ColumnSource::Place => column.extend(rows.clone().map(|row| Cell(row as i64))),
+                ColumnSource::Place => column.extend(rows.clone().map(|row| Cell((self.first_place + row) as i64))),
                 _ => column.extend(table.lines[rows.clone()].iter().map(|&line| Cell(line as i64))),
             }
         }

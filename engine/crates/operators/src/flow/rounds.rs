@@ -90,6 +90,11 @@ impl Flow {
         Ok(())
     }
 
+    /// For an input whose rows are in several tables: where the next one starts.
+    pub fn count_places_from(&mut self, input: usize, first: usize) {
+        self.ports[input].iter_mut().for_each(|port| port.first_place = first);
+    }
+
     /// Brings every result up to date. If an operator has stopped, the error is given this once.
     #[inline]
     pub fn settle(&mut self) -> Result<(), Stopped> {

@@ -45,14 +45,14 @@ impl Merge {
     /// The rows of a track's table that have yet to arrive.
     pub fn waiting(&self, store: &Store, index: usize) -> Range<usize> {
         let track = &store.tracks[index];
-        self.taken.get(index).map_or(0, |taken| taken - track.forgotten())..track.table().len()
+        self.taken.get(index).map_or(0, |taken| taken - track.forgotten())..track.len()
     }
 
     /// When the next event plays, which is `None` for an untimed one, and its track.
     pub fn peek(&self, store: &Store) -> Option<(Option<Micros>, usize)> {
         let heads = store.tracks.iter().enumerate().filter_map(|(index, track)| {
             let row = self.waiting(store, index).next()?;
-            Some((track.schedule().map(|times| times[row]), index))
+            Some((track.clock(row), index))
         });
         heads.min()
     }
@@ -79,9 +79,10 @@ impl Merge {
             && let Some(index) = tournament.winner()
         {
             let rival = tournament.runner_up(|a, b| self.head(store, a).cmp(&self.head(store, b)));
-            let rival = rival.and_then(|rival| Some((*self.times(store, rival).first()?, rival)));
+            let rival = rival.and_then(|rival| Some((self.next_clock(store, rival)?, rival)));
             let bound = rival.map_or(bound, |rival| rival.min(bound));
-            let count = leading(self.times(store, index), |time| (time, index) < bound);
+            let within = |clocks: &[Micros]| leading(clocks, |time| (time, index) < bound);
+            let count = store.tracks[index].with_clocks_from(self.waiting(store, index).start, within);
             let rows = self.next_rows(store, index, count.min(left));
             if rows.is_empty() {
                 break;
@@ -96,13 +97,13 @@ impl Merge {
         most - left
     }
 
-    fn times<'a>(&self, store: &'a Store, index: usize) -> &'a [Micros] {
-        store.tracks[index].schedule().map_or(&[], |times| &times[self.waiting(store, index)])
+    fn next_clock(&self, store: &Store, index: usize) -> Option<Micros> {
+        store.tracks[index].clock(self.waiting(store, index).start)
     }
 
     /// A track with nothing left sorts last.
     fn head(&self, store: &Store, index: usize) -> (bool, Micros) {
-        self.times(store, index).first().map_or((true, 0), |&time| (false, time))
+        self.next_clock(store, index).map_or((true, 0), |time| (false, time))
     }
 
     fn next_rows(&mut self, store: &Store, index: usize, most: usize) -> Range<usize> {
@@ -113,18 +114,19 @@ impl Merge {
     }
 
     fn arrive(&mut self, track: &Track, index: usize, mut rows: Range<usize>, visit: &mut impl FnMut(Step)) {
-        let (Some(clocks), Some(times)) = (track.schedule(), &track.table().times) else { return };
         // Where the clock ran on through a feed's silence, it must do so again, or late rows would count.
         for row in rows.clone().take_while(|_| track.plays_as_arrived()) {
-            if clocks[row] > times[row] && (row == rows.start || clocks[row] > clocks[row - 1]) {
+            if let Some(clock) = track.clock(row).filter(|&clock| Some(clock) > track.time(row))
+                && (row == rows.start || Some(clock) > track.clock(row - 1))
+            {
                 if row > rows.start {
                     visit(Step::Rows(index, rows.start..row));
                 }
-                visit(Step::Clock(clocks[row]));
+                visit(Step::Clock(clock));
                 rows.start = row;
             }
         }
-        self.clock = self.clock.max(Some(clocks[rows.end - 1]));
+        self.clock = self.clock.max(track.clock(rows.end - 1));
         visit(Step::Rows(index, rows));
     }
 }

@@ -10,6 +10,7 @@ mod player;
 mod retrace;
 mod search;
 mod seeking;
+mod segments;
 mod store;
 mod track;
 
@@ -18,5 +19,6 @@ pub use player::Player;
 pub use retrace::Retrace;
 pub use search::{Crossing, Search, Searched, StepBack};
 pub use seeking::Replay;
+pub use segments::{SegmentWriter, Segments, clocks_after};
 pub use store::{Position, Store};
 pub use track::Track;

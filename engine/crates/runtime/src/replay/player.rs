@@ -105,9 +105,13 @@ impl Player {
                 Step::Clock(clock) => Some(clock),
                 Step::Rows(track, rows) => {
                     let (track, last) = (&store.tracks[track], rows.end - 1);
-                    let outcome = input.map_or(Ok(()), |input| flow.hold(input, track.table(), rows));
-                    *stopped = stopped.take().or(outcome.err());
-                    track.schedule().map(|clocks| clocks[last])
+                    if let Some(input) = input {
+                        track.visit(rows, |table, rows, first| {
+                            flow.count_places_from(input, first);
+                            *stopped = stopped.take().or(flow.hold(input, table, rows).err());
+                        });
+                    }
+                    track.clock(last)
                 }
             };
             // The clock follows a source that the program does not read, too.
@@ -145,12 +149,12 @@ impl Player {
         let skipped = tracks.map(|((track, arrived), route)| {
             let Some(reach) = route.map(|input| &reach[input]) else { return Some(arrived) };
             // Some of its rows may have been dropped, so they cannot be counted without being read.
-            let has_opcodes = find_column(OPCODE_COLUMN, track.table().fields.iter().map(|it| &it.name)).is_some();
-            let expired = match (track.schedule(), target.clock) {
+            let has_opcodes = find_column(OPCODE_COLUMN, track.fields().iter().map(|it| &it.name)).is_some();
+            let expired = match target.clock.filter(|_| track.is_timed()) {
                 _ if reach.is_everything || has_opcodes => 0,
                 _ if reach.periods.is_empty() => arrived,
-                (Some(times), Some(clock)) => times.partition_point(|&time| time <= reach.horizon(clock)),
-                _ => 0,
+                Some(clock) => track.rows_playing(|time| time <= reach.horizon(clock)),
+                None => 0,
             };
             let skipped = expired.min(arrived.saturating_sub(reach.rows.try_into().unwrap_or(usize::MAX)));
             (skipped > 0 || track.forgotten() == 0).then_some(skipped)
@@ -165,10 +169,9 @@ impl Player {
             let Some(input) = *route else { continue };
             let mut tally = self.flow.tally(input);
             tally.arrivals += (track.forgotten() + rows) as i64;
-            if let (true, Some(times), Some(clocks)) =
-                (track.plays_as_arrived(), &track.table().times, track.schedule())
-            {
-                tally.late += (0..rows).filter(|&row| self.flow.is_late(input, times[row], clocks[row])).count() as u64;
+            if track.plays_as_arrived() {
+                let timings = (0..rows).filter_map(|row| track.time(row).zip(track.clock(row)));
+                tally.late += timings.filter(|&(time, clock)| self.flow.is_late(input, time, clock)).count() as u64;
             }
             self.flow.resume_tally(input, tally);
         }

@@ -12,7 +12,7 @@ pub struct Position {
     pub clock: Option<Micros>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Store {
     /// At equal times, the earlier track plays first.
     pub tracks: Vec<Track>,
@@ -33,8 +33,7 @@ impl Store {
 
     /// When the first and the last timed events play. `None` if there are none, and the replay goes by row.
     pub fn span(&self) -> Option<(Micros, Micros)> {
-        let schedules = || self.tracks.iter().filter_map(Track::schedule);
-        Some((*schedules().filter_map(<[_]>::first).min()?, *schedules().filter_map(<[_]>::last).max()?))
+        self.tracks.iter().filter_map(Track::span).reduce(|all, own| (all.0.min(own.0), all.1.max(own.1)))
     }
 
     /// Before the first event. Beside timed data, untimed rows are already loaded there.
@@ -79,13 +78,13 @@ impl Store {
 
     /// For each track, how many rows of its table have arrived at a position.
     pub fn arrived(&self, position: Position) -> Vec<usize> {
-        let earlier = |track: &Track| match (track.schedule(), position.clock) {
-            (Some(_), Some(clock)) => track.count(|time| time < clock),
+        let earlier = |track: &Track| match (track.is_timed(), position.clock) {
+            (true, Some(clock)) => track.count(|time| time < clock),
             _ => track.forgotten(),
         };
         let mut spare = position.events.saturating_sub(self.tracks.iter().map(earlier).sum());
         let mut counts: Vec<usize> = self.tracks.iter().map(|track| earlier(track) - track.forgotten()).collect();
-        let timed = (0..self.tracks.len()).filter(|&index| self.tracks[index].schedule().is_some());
+        let timed = (0..self.tracks.len()).filter(|&index| self.tracks[index].is_timed());
         for index in self.untimed().chain(timed) {
             let track = &self.tracks[index];
             let more = spare.min(track.count(|time| Some(time) <= position.clock) - earlier(track));
@@ -98,7 +97,7 @@ impl Store {
     /// The tracks without times, as they play: first those that the others look up.
     pub(super) fn untimed(&self) -> impl Iterator<Item = usize> {
         [true, false].into_iter().flat_map(move |is_looked_up| {
-            let plays_now = move |track: &Track| track.schedule().is_none() && track.is_looked_up == is_looked_up;
+            let plays_now = move |track: &Track| !track.is_timed() && track.is_looked_up == is_looked_up;
             (0..self.tracks.len()).filter(move |&index| plays_now(&self.tracks[index]))
         })
     }

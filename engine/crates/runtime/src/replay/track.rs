@@ -1,11 +1,13 @@
 //! The rows of one source, in the order in which they play.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use podium_data::{Field, Micros, Table};
-use podium_formats::{append_rows, conform};
+use super::segments::{Segments, clocks_after};
+use podium_data::{Field, Micros, Table, Value};
+use podium_formats::{ReadError, append_rows, conform};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Track {
     pub input: String,
     /// Whether rows may follow that the merge has to wait for.
@@ -21,6 +23,8 @@ pub struct Track {
     places: Vec<u32>,
     /// Rows that are no longer held. They still count in positions.
     forgotten: usize,
+    /// Where these have the rows, `table` and `clocks` are empty, and only say what the rows are like.
+    segments: Option<Arc<Segments>>,
 }
 
 impl Track {
@@ -36,11 +40,7 @@ impl Track {
         if !places.is_empty() {
             reorder(&mut table, &places);
         }
-        let newest = |clock: &mut Micros, &time: &Micros| {
-            *clock = time.max(*clock);
-            Some(*clock)
-        };
-        let clocks = table.times.as_ref().map(|times| times.iter().scan(Micros::MIN, newest).collect());
+        let clocks = table.times.as_ref().map(|times| clocks_after(Micros::MIN, times));
         Track { input, table: table.into(), clocks, is_whole_file: true, places, ..Track::default() }
     }
 
@@ -49,14 +49,114 @@ impl Track {
         Track { input, table, clocks: Some(Vec::new()), ..Track::default() }
     }
 
+    pub(crate) fn of_segments(input: String, blank: Table, segments: Segments, is_as_written: bool) -> Self {
+        let (clocks, segments) = (blank.times.clone().filter(|_| is_as_written), Some(segments.into()));
+        Track { input, table: blank.into(), clocks, is_whole_file: true, segments, ..Track::default() }
+    }
+
+    pub fn fields(&self) -> &[Field] {
+        &self.table.fields
+    }
+
+    /// The rows that it holds, without those that it has forgotten.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.segments.as_ref().map_or(self.table.len(), |segments| segments.len())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn is_timed(&self) -> bool {
+        self.table.times.is_some()
+    }
+
+    pub fn is_segmented(&self) -> bool {
+        self.segments.is_some()
+    }
+
+    /// All its rows. Only a file in the page can be segmented.
     pub fn table(&self) -> &Arc<Table> {
+        assert!(!self.is_segmented(), "segments are visited");
         &self.table
+    }
+
+    /// For guesses: all its rows or, if it is segmented, the newest after a sample of the others.
+    pub fn outline(&self) -> &Table {
+        self.segments.as_ref().map_or(&self.table, |segments| segments.outline())
+    }
+
+    /// Gives `visit` each table that has some of these rows, their places in it, and the row that it starts with.
+    #[inline]
+    pub fn visit(&self, rows: Range<usize>, mut visit: impl FnMut(&Table, Range<usize>, usize)) {
+        match &self.segments {
+            Some(segments) => segments.visit(rows, &mut visit),
+            None if rows.is_empty() => {}
+            None => visit(&self.table, rows, 0),
+        }
+    }
+
+    pub fn row(&self, row: usize) -> Arc<[Value]> {
+        self.segments.as_ref().map_or_else(|| self.table.values(row).collect(), |segments| segments.row(row))
+    }
+
+    /// A row's own time.
+    #[inline]
+    pub fn time(&self, row: usize) -> Option<Micros> {
+        let times = self.table.times.as_ref()?;
+        Some(self.segments.as_ref().map_or_else(|| times[row], |segments| segments.time(row)))
+    }
+
+    /// When a row plays, which never falls from one to the next. `None` past the last, or in an untimed source.
+    #[inline]
+    pub fn clock(&self, row: usize) -> Option<Micros> {
+        self.with_clocks_from(row, |clocks| clocks.first().copied())
+    }
+
+    /// When its first and its last rows play.
+    pub fn span(&self) -> Option<(Micros, Micros)> {
+        self.clock(0).zip(self.clock(self.len().checked_sub(1)?))
+    }
+
+    /// The rows' own times, each once for a run of rows that share it.
+    pub fn moments(&self) -> impl Iterator<Item = Micros> + Clone {
+        let mut last = None;
+        (0..self.len()).map_while(|row| self.time(row)).filter(move |&time| last.replace(time) != Some(time))
+    }
+
+    /// How many of the first rows are untimed, or play at a time that passes a test.
+    pub fn rows_playing(&self, passes: impl Fn(Micros) -> bool) -> usize {
+        match (self.held_clocks(), &self.segments) {
+            (None, _) => self.len(),
+            (Some(clocks), None) => clocks.partition_point(|&clock| passes(clock)),
+            (Some(_), Some(segments)) => segments.count(&passes),
+        }
+    }
+
+    /// `read` gets the clocks of some rows from this one on: at least one, if there is any.
+    #[inline]
+    pub(super) fn with_clocks_from<T>(&self, row: usize, read: impl FnOnce(&[Micros]) -> T) -> T {
+        match &self.segments {
+            Some(segments) if self.is_timed() && row < segments.len() => segments.with_clocks_from(row, read),
+            _ => read(self.held_clocks().and_then(|clocks| clocks.get(row..)).unwrap_or_default()),
+        }
+    }
+
+    #[inline]
+    fn held_clocks(&self) -> Option<&[Micros]> {
+        self.clocks.as_deref().or(self.table.times.as_deref())
+    }
+
+    pub(crate) fn failure(&self) -> Option<&ReadError> {
+        self.segments.as_ref()?.failure()
     }
 
     /// As a cursor reads it.
     pub fn in_file_order(&self) -> Arc<Table> {
         if self.places.is_empty() {
-            return self.table.clone();
+            return self.table().clone();
         }
         // The places have gaps where later rows were dropped.
         let mut order = vec![u32::MAX; self.places.iter().max().map_or(0, |&last| last as usize + 1)];
@@ -80,13 +180,9 @@ impl Track {
         self.forgotten
     }
 
-    /// When each row of the table plays, in rising order. `None` for an untimed source.
-    pub fn schedule(&self) -> Option<&[Micros]> {
-        self.clocks.as_deref().or(self.table.times.as_deref())
-    }
-
     pub fn bytes(&self) -> usize {
-        self.table.bytes() + size_of_val(self.clocks.as_deref().unwrap_or_default()) + size_of_val(&self.places[..])
+        let order = size_of_val(self.clocks.as_deref().unwrap_or_default()) + size_of_val(&self.places[..]);
+        self.table.bytes() + order + self.segments.as_ref().map_or(0, |segments| segments.bytes())
     }
 
     /// Adds timed rows to a feed, each with the clock after its arrival. Earlier rows take their fields.
@@ -123,7 +219,7 @@ impl Track {
 
     /// Drops the rows that play after a time.
     pub(crate) fn end_at(&mut self, time: Micros) {
-        let kept = self.count(|at| at <= time) - self.forgotten;
+        let kept = self.rows_playing(|at| at <= time);
         if kept < self.table.len() {
             let mut table = Table::default();
             append_rows(&self.table, 0..kept, &mut table);
@@ -143,9 +239,9 @@ impl Track {
         }
     }
 
-    /// The rows, counting forgotten ones, that are untimed or whose place in the schedule passes a test.
-    pub(super) fn count(&self, plays_first: impl Fn(Micros) -> bool) -> usize {
-        self.forgotten + self.schedule().map_or(self.table.len(), |times| times.partition_point(|&t| plays_first(t)))
+    /// As [`Track::rows_playing`], counting forgotten rows.
+    pub(super) fn count(&self, passes: impl Fn(Micros) -> bool) -> usize {
+        self.forgotten + self.rows_playing(passes)
     }
 }
 
@@ -168,7 +264,7 @@ mod tests {
         let columns = vec![[1, 2, 3, 4].map(Cell).into()];
         let file = Table { times: Some(vec![5, 3, 5, 3]), lines: vec![1, 2, 3, 4], columns, ..Table::default() };
         let track = Track::of_file(String::new(), file.clone());
-        assert_eq!(track.schedule(), Some(&[3, 3, 5, 5][..]));
+        assert_eq!(track.held_clocks(), Some(&[3, 3, 5, 5][..]));
         assert_eq!(
             (&track.table.lines[..], &track.table.columns[0][..]),
             (&[2, 4, 1, 3][..], &[2, 4, 1, 3].map(Cell)[..])

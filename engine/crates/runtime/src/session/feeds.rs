@@ -123,8 +123,7 @@ impl Session {
         let can = || match self.settings.mode {
             // Only a young stream has its opening still, and only the clock of this one can be turned back.
             Mode::Streamed => {
-                let is_timed =
-                    |(index, other): (usize, &Track)| index != track && (other.is_open || other.schedule().is_some());
+                let is_timed = |(index, other): (usize, &Track)| index != track && (other.is_open || other.is_timed());
                 let is_alone = !self.store().tracks.iter().enumerate().any(is_timed) && !self.journal.has_gaps();
                 reading.feed.is_young() && reading.feed.is_outdated() && (is_alone || !reading.has_given_rows)
             }
@@ -207,7 +206,7 @@ impl Session {
     pub(super) fn first_kept_events(&self) -> Vec<(usize, Micros)> {
         let is_cut = |&(track, _): &(usize, _)| self.sources.history(track).is_some_and(|it| !it.preface().is_empty());
         let tracks = self.store().tracks.iter().enumerate().filter(is_cut);
-        tracks.filter_map(|(index, track)| Some((index, *track.schedule()?.first()?))).collect()
+        tracks.filter_map(|(index, track)| Some((index, track.clock(0)?))).collect()
     }
 
     /// The inputs of which the results would count earlier events than the run has had, each with the time of the

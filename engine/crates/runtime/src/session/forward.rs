@@ -1,7 +1,6 @@
 //! Playing forward, for a session that does not hold its past. The journal stands in for it.
 
 use super::Session;
-use crate::cursor::TimeOrder;
 use crate::error::Error;
 use crate::journal::Journal;
 use crate::news::{News, Warning};
@@ -10,6 +9,7 @@ use crate::run::{Draft, Run};
 use crate::settings::Mode;
 use crate::sources::{LiveClock, LoadState, LoadedInput, WallTime};
 use crate::streaming::{Stream, Supply};
+use crate::time_order::TimeOrder;
 use podium_data::{Field, Micros, Table, Type};
 use podium_formats::Description;
 use podium_language::plan::{Plan, Reach};

@@ -152,8 +152,8 @@ impl Session {
         };
         let files = self.sources.store.tracks.iter_mut().zip(&mut self.sources.loaded);
         let mut files: Vec<_> = files.filter(|(earlier, _)| earlier.input == track.input).collect();
-        let last = files.iter().filter_map(|(earlier, _)| earlier.schedule()?.last()).max();
-        let follows = track.schedule().map_or(last.is_none(), |times| times.first().is_none_or(|it| Some(it) >= last));
+        let last = files.iter().filter_map(|(earlier, _)| Some(earlier.span()?.1)).max();
+        let follows = if track.is_timed() { track.is_empty() || track.clock(0) >= last } else { last.is_none() };
         files.push((track, file));
         if !follows && files.iter().all(|(_, file)| keeps_order(file)) {
             for (track, file) in files {
@@ -175,7 +175,7 @@ impl Session {
             return false;
         }
         let is_table = track.is_looked_up || file.picked.is_some();
-        let is_correction = track.schedule().is_none() && !is_table && self.store().span().is_some();
+        let is_correction = !track.is_timed() && !is_table && self.store().span().is_some();
         if is_correction || self.run.is_none() {
             return is_correction;
         }
@@ -186,9 +186,7 @@ impl Session {
     fn follows_in_time(&self, track: &Track) -> bool {
         let clock = self.run.as_ref().and_then(|run| run.flow().clock());
         let is_overtaken = track.is_looked_up && self.store().tracks.iter().any(|other| !other.is_looked_up);
-        track
-            .schedule()
-            .map_or(clock.is_none() && !is_overtaken, |times| times.first().is_none_or(|&first| Some(first) >= clock))
+        if track.is_timed() { track.is_empty() || track.clock(0) >= clock } else { clock.is_none() && !is_overtaken }
     }
 
     fn merge_in(&mut self, track: Track, loaded: LoadedInput) -> Result<(), Error> {

@@ -305,10 +305,7 @@ impl Session {
             Warning::gather(&mut self.news.of_cursors, news);
         }
     }
-}
 
-#[cfg(feature = "cursors")]
-impl Session {
     pub fn cursor_settings(&self) -> &crate::CursorSettings {
         &self.settings.cursors
     }

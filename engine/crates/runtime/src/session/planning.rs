@@ -34,7 +34,7 @@ impl Session {
         let midnight =
             parse_time("1970-01-01 00:00:00", &options).map_err(|error| Error::Reading(String::new(), error))?;
         let fixed = || zones::fixed(-midnight.expect("that is a time") / MICROS_PER_SECOND);
-        Ok(zones::find(name).unwrap_or_else(|_| fixed()).into())
+        Ok(zones::find(name).unwrap_or_else(fixed).into())
     }
 
     /// The program's zone: of its literals, its calendar, and its periods of a day or more. Results become what they

@@ -88,7 +88,7 @@ mod tests {
         let file = Table { times: Some(vec![50, 10, 20, 30, 40]), lines: vec![1, 2, 3, 4, 5], ..Table::default() };
         for arrival in [Arrival::AsWritten, Arrival::Delayed { percent: 50, by: 100 }] {
             let track = arrival.track(String::new(), file.clone());
-            assert!(track.schedule().unwrap().is_sorted() && !track.is_feed());
+            assert!((0..5).map(|row| track.clock(row).unwrap()).is_sorted() && !track.is_feed());
             assert!(!track.table().times.as_ref().unwrap().is_sorted());
             assert_eq!((&track.in_file_order().times, &track.in_file_order().lines), (&file.times, &file.lines));
         }

@@ -125,6 +125,9 @@ impl Sources {
         if let Some((_, failure)) = self.failed.iter().find(|(recipe, _)| recipe.has_source(id)) {
             return LoadState::Failed(failure);
         }
+        if let Some(failure) = self.track_of(id).and_then(|track| self.store.tracks[track].failure()) {
+            return LoadState::Failed(failure);
+        }
         let rows = self.track_of(id).map(|track| &self.loaded[track].rows);
         match (self.pending.iter().flatten().find(|(recipe, _)| recipe.has_source(id)), rows) {
             (Some((_, Slot::Loading(load))), _) => LoadState::Loading(load.progress(mode)),

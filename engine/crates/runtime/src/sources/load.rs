@@ -2,13 +2,17 @@
 
 use std::sync::Arc;
 
+use super::arrival::Arrival;
 use super::clock::LiveClock;
 use super::feed::FeedReading;
 use super::report::Report;
+use super::segmenting::{Segmenting, not_set_aside};
 use super::spec::{Data, Recipe, SourceSpec};
+use crate::cursor_settings::SpillSlot;
 use crate::replay::Track;
 use crate::settings::{Mode, Settings};
 use podium_data::Table;
+use podium_data::limits::SEGMENTED_ROWS;
 use podium_formats::{
     Description, File, Opening, Options, Piece, ReadError, Scan, ScanRequest, Spellings, TableSource, typed_source,
 };
@@ -26,10 +30,12 @@ pub struct LoadedInput {
 
 pub enum Whereabouts {
     InTrack,
+    /// A cursor scans the source, since the segments have lost the order of the file.
+    InSegments(Arc<dyn TableSource>),
     /// To be scanned when they are played.
     Unread(Arc<dyn TableSource>),
     /// They have been played and have left the track. Cursors may still need them.
-    Played(#[cfg_attr(not(feature = "cursors"), expect(dead_code))] Option<Arc<Table>>),
+    Played(Option<Arc<Table>>),
     Arriving(Box<Result<FeedReading, ReadError>>),
 }
 
@@ -59,7 +65,10 @@ impl LoadedInput {
 
 pub enum Load {
     Opening(Box<Opening>),
-    Reading(Box<dyn Scan>, Box<Description>),
+    /// Into memory. It says whether the rows may yet be set aside instead.
+    Reading(Box<dyn Scan>, Arc<dyn TableSource>, bool),
+    AwaitingFile(Arc<SpillSlot>, Arc<dyn TableSource>),
+    Segmenting(Box<Segmenting>),
     Done(Box<(Track, LoadedInput)>),
 }
 
@@ -101,7 +110,9 @@ impl Load {
         match self {
             Load::Opening(opening) if mode == Mode::Streamed => opening.progress(),
             Load::Opening(opening) => Some(opening.progress()? / 2.0),
-            Load::Reading(scan, _) => Some(0.5 + scan.progress() / 2.0),
+            Load::Reading(scan, ..) => Some(0.5 + scan.progress() / 2.0),
+            Load::AwaitingFile(..) => Some(0.5),
+            Load::Segmenting(segmenting) => Some(0.5 + segmenting.progress() / 2.0),
             Load::Done(_) => Some(1.0),
         }
     }
@@ -109,6 +120,7 @@ impl Load {
     /// Does a little more. The rows may take `room` bytes.
     pub fn step(&mut self, recipe: &Recipe, settings: &Settings, room: usize) -> Result<(), ReadError> {
         let SourceSpec { arrived_at, arrival, .. } = *recipe.first();
+        let held_room = room.min(settings.held_input_bytes);
         match self {
             Load::Opening(opening) => {
                 let Some(source) = opening.step()? else { return Ok(()) };
@@ -123,16 +135,48 @@ impl Load {
                 if description.fields.is_empty() && settings.mode == Mode::Seekable {
                     return Err(ReadError::Refused("there are no rows or columns in it".into()));
                 }
-                let sorting_bytes = arrival.bytes_per_row(description.in_time_order) * description.rows;
-                check_room(description.table_bytes() + sorting_bytes, room, settings)?;
-                let request =
-                    ScanRequest { is_wanted: &|_| true, is_whole: true, keeps_timeless_rows: arrived_at.is_some() };
-                *self = Load::Reading(source.scan(&request)?, description.into());
+                // A cursor's spellings, and rows that are held back, go by their places in one table.
+                let is_plain = !recipe.options.keeps_spellings
+                    && !matches!(arrival, Arrival::Delayed { .. })
+                    && arrived_at.is_none();
+                let may_segment = is_plain && settings.mode == Mode::Seekable && settings.cursors.open_spill.is_some();
+                *self = match may_segment && bytes_held(&description, arrival) > held_room as u64 {
+                    true => Load::await_file(source, settings),
+                    false => Load::read(source, may_segment, recipe, settings, room)?,
+                };
             }
-            Load::Reading(scan, description) => {
+            Load::AwaitingFile(slot, source) => {
+                let Some(open) = slot.lock().expect("nothing panics holding it").take() else { return Ok(()) };
+                let (source, description) = (source.clone(), source.description());
+                if description.rows > SEGMENTED_ROWS {
+                    return Err(not_set_aside(format!("there are more than the limit of {SEGMENTED_ROWS}")));
+                }
+                *self = match open() {
+                    Ok(file) => {
+                        check_room(Segmenting::bytes(description, arrival, settings) as u64, room, settings)?;
+                        Load::Segmenting(Segmenting::new(source, file, arrival, settings)?.into())
+                    }
+                    // A page that is opened from a file has no file system, but memory may do.
+                    Err(error) if bytes_held(description, arrival) > room as u64 => return Err(not_set_aside(error)),
+                    Err(_) => Load::read(source, false, recipe, settings, room)?,
+                };
+            }
+            Load::Segmenting(segmenting) => {
+                if let Some(track) = segmenting.step(&recipe.input)? {
+                    let (source, report) = (segmenting.source.clone(), std::mem::take(&mut segmenting.report));
+                    *self = done(recipe, track, source.description().clone(), report, Whereabouts::InSegments(source));
+                }
+            }
+            Load::Reading(scan, source, may_segment) => {
                 if !scan.step()? {
+                    // Only now is it known what the strings take.
+                    if *may_segment && scan.held_bytes() > held_room {
+                        *self = Load::await_file(source.clone(), settings);
+                        return Ok(());
+                    }
                     return check_room(scan.held_bytes() as u64, room, settings);
                 }
+                let description = source.description().clone();
                 let (Piece { mut table, rejected, rejected_count }, mut report) = (scan.take(), Report::default());
                 report.reject(rejected, rejected_count);
                 let spellings = scan.take_spellings().map(Arc::new);
@@ -144,7 +188,7 @@ impl Load {
                     Some(_) => track.replace(table, clocks),
                     None => track = arrival.track(track.input, table),
                 }
-                *self = done(recipe, track, std::mem::take(&mut **description), report, Whereabouts::InTrack);
+                *self = done(recipe, track, description, report, Whereabouts::InTrack);
                 if let Load::Done(done) = self {
                     done.1.spellings = spellings;
                 }
@@ -153,6 +197,28 @@ impl Load {
         }
         Ok(())
     }
+
+    fn read(
+        source: Arc<dyn TableSource>,
+        may_segment: bool,
+        recipe: &Recipe,
+        settings: &Settings,
+        room: usize,
+    ) -> Result<Load, ReadError> {
+        let SourceSpec { arrived_at, arrival, .. } = *recipe.first();
+        check_room(bytes_held(source.description(), arrival), room, settings)?;
+        let request = ScanRequest { is_wanted: &|_| true, is_whole: true, keeps_timeless_rows: arrived_at.is_some() };
+        Ok(Load::Reading(source.scan(&request)?, source, may_segment))
+    }
+
+    fn await_file(source: Arc<dyn TableSource>, settings: &Settings) -> Load {
+        Load::AwaitingFile(settings.cursors.ask_for_file(), source)
+    }
+}
+
+/// Without their strings.
+fn bytes_held(description: &Description, arrival: Arrival) -> u64 {
+    description.table_bytes() + arrival.bytes_per_row(description.in_time_order) * description.rows
 }
 
 fn done(recipe: &Recipe, track: Track, description: Description, report: Report, rows: Whereabouts) -> Load {

@@ -13,6 +13,7 @@ mod load;
 mod polls;
 mod report;
 mod sample;
+mod segmenting;
 mod spec;
 mod widening;
 
@@ -98,9 +99,11 @@ impl Sources {
             || is_read(&field.name)
     }
 
-    /// `None` unless the track's rows are still in their files.
+    /// `None` if the track's rows are in memory.
     pub fn scan(&self, track: usize, is_read: &dyn Fn(&str) -> bool, is_played: bool) -> Result<Option<Pieces>, Error> {
-        let LoadedInput { recipe, rows: Whereabouts::Unread(source), .. } = &self.loaded[track] else {
+        let LoadedInput { recipe, rows: Whereabouts::Unread(source) | Whereabouts::InSegments(source), .. } =
+            &self.loaded[track]
+        else {
             return Ok(None);
         };
         let plays_as_it_comes = is_played && recipe.first().arrived_at.is_some();
@@ -111,10 +114,7 @@ impl Sources {
         };
         Pieces::new(&recipe.input, recipe.label(), &**source, &request).map(Some)
     }
-}
 
-#[cfg(feature = "cursors")]
-impl Sources {
     pub fn scan_for_cursor(&self, track: usize, is_read: &dyn Fn(&str) -> bool) -> Result<Option<Pieces>, Error> {
         let Track { input, is_open, .. } = &self.store.tracks[track];
         if *is_open && self.loaded[track].is_feed() {

@@ -77,7 +77,7 @@ impl<'a> Routes<'a> {
         let paths = Vec::from_iter((0..store.tracks.len()).map(|it| (it, feeds(it))).filter(|it| !it.1.is_empty()));
         let is_plain = |(track, _): &(usize, _)| {
             let track = &store.tracks[*track];
-            let has_opcodes = find_column(OPCODE_COLUMN, track.table().fields.iter().map(|it| &it.name)).is_some();
+            let has_opcodes = find_column(OPCODE_COLUMN, track.fields().iter().map(|it| &it.name)).is_some();
             // Batches are counted from a row that may be gone.
             !has_opcodes && (track.forgotten() == 0 || !matches!(all[0].retention, Retention::EveryRows(_)))
         };
@@ -89,17 +89,15 @@ impl<'a> Routes<'a> {
         let event = |row: usize| Event {
             track: index,
             number: track.forgotten() + row + 1,
-            time: track.table().times.as_ref().map(|times| times[row]),
-            arrived_at: track.schedule().map(|clocks| clocks[row]),
+            time: track.time(row),
+            arrived_at: track.clock(row),
             keys: Vec::new(),
             is_filtered_out: true,
             is_dropped: paths[0].is_late(track, row),
         };
         let mut events = Vec::from_iter(rows.clone().map(event));
         for path in paths.iter().filter(|_| !rows.is_empty()) {
-            for (event, (key, passes)) in
-                events.iter_mut().zip(path.read(&self.board.plan, track.table(), rows.clone()))
-            {
+            for (event, (key, passes)) in events.iter_mut().zip(path.read(&self.board.plan, track, rows.clone())) {
                 if passes && std::mem::take(&mut event.is_filtered_out) {
                     event.keys.clear();
                 }
@@ -118,11 +116,11 @@ impl<'a> Routes<'a> {
         for (index, paths) in &self.paths {
             let (track, path, arrivals) = (&self.store.tracks[*index], paths[0], earlier[*index]..later[*index]);
             let first = path.first_row(track, before, arrivals.start);
-            let leaving = match (track.table().times.as_ref(), path.horizon(after)) {
+            let leaving = match path.horizon(after) {
                 // Rows that are out of time order leave from anywhere in the window.
-                (Some(times), Some(horizon)) if track.plays_as_arrived() => {
-                    let held = if path.horizon(before) < Some(horizon) { first..arrivals.start } else { 0..0 };
-                    let leaves = |&row: &usize| times[row] <= horizon && Some(times[row]) > path.horizon(before);
+                horizon @ Some(_) if track.plays_as_arrived() => {
+                    let held = if path.horizon(before) < horizon { first..arrivals.start } else { 0..0 };
+                    let leaves = |&row: &usize| track.time(row) <= horizon && track.time(row) > path.horizon(before);
                     runs(held.filter(leaves))
                 }
                 _ => std::iter::once(first..path.first_row(track, after, arrivals.end)).collect(),
@@ -156,18 +154,18 @@ impl<'a> Routes<'a> {
                 Retention::Rows(most) | Retention::EveryRows(most) => Some(most.saturating_sub(rows.len() as u64) + 1),
                 _ => None,
             };
-            match (track.table().times.as_ref().zip(track.schedule()), path.horizon(position)) {
-                (Some((times, clocks)), Some(horizon)) if track.plays_as_arrived() => {
+            match path.horizon(position) {
+                horizon @ Some(_) if track.plays_as_arrived() => {
                     for row in rows {
-                        if times[row] > horizon {
+                        if track.time(row) > horizon {
                             count += 1;
-                            held.push((Some(times[row]), route, row));
+                            held.push((track.time(row), route, row));
                             if held.len() > 2 * MOST_CARDS {
                                 keep_ends(&mut held);
                             }
                         } else if path.is_late(track, row) {
                             contents.dropped_count += 1;
-                            dropped.push((clocks[row], route, row));
+                            dropped.push((track.clock(row), route, row));
                             if dropped.len() > MOST_CARDS {
                                 keep_latest(&mut dropped);
                             }
@@ -178,7 +176,7 @@ impl<'a> Routes<'a> {
                     count += rows.len();
                     let middle = (rows.start + MOST_CARDS).min(rows.end);
                     let ends = (rows.start..middle).chain(rows.end.saturating_sub(END_CARDS).max(middle)..rows.end);
-                    held.extend(ends.map(|row| (track.schedule().map(|clocks| clocks[row]), route, row)));
+                    held.extend(ends.map(|row| (track.clock(row), route, row)));
                 }
             }
         }

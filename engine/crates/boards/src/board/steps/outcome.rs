@@ -98,7 +98,7 @@ impl Outcome {
 
         let (earlier, later) = (store.arrived(step.before), store.arrived(step.after));
         let fed = (0..store.tracks.len()).filter(|&track| later[track] > earlier[track]);
-        let time_of = |track: usize| Some(store.tracks[track].table().times.as_ref()?[later[track] - 1]);
+        let time_of = |track: usize| store.tracks[track].time(later[track] - 1);
         Outcome {
             step,
             arrivals: fed.clone().map(|it| (store.tracks[it].input.clone(), later[it] - earlier[it])).collect(),

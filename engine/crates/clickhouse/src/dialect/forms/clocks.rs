@@ -27,7 +27,7 @@ impl Clocks {
 
     /// Of the zone that the argument at `index` names, or else of the program's.
     pub fn of_argument(q: &SqlCall, index: usize) -> Result<Clocks, String> {
-        let named = q.constant_text(index, "a zone")?.and_then(|name| zones::find(name).ok());
+        let named = q.constant_text(index, "a zone")?.and_then(zones::find);
         Ok(Clocks::of(named.as_ref().unwrap_or(&q.zone)))
     }
 

@@ -11,7 +11,7 @@ use crate::expr::{Arg, Fault};
 use crate::syntax::interval_of;
 use podium_data::Type::{Float, Int, Interval, Text, Time};
 use podium_data::calendar::{MICROS_PER_DAY, RANGE, from_civil, from_local, to_civil, to_local};
-use podium_data::zones::{self, Zone, ZoneError};
+use podium_data::zones::{self, Zone};
 use podium_data::{Cell, MICROS_PER_SECOND, Micros, Period, Value};
 
 macro_rules! part {
@@ -131,10 +131,8 @@ pub(super) fn from_seconds(c: &mut Call) -> Outcome {
 
 pub(super) fn check_zone(zone: Option<&Arg>) -> Result<(), String> {
     let Some(name) = zone.and_then(Arg::literal_text) else { return Ok(()) };
-    zones::find(name).map(drop).map_err(|error| match error {
-        ZoneError::Unknown => format!("unknown time zone '{name}'; use an IANA name such as 'Europe/Berlin'"),
-        ZoneError::NoDatabase => format!("'{name}' {error}"),
-    })
+    let unknown = || format!("unknown time zone '{name}'; use an IANA name such as 'Europe/Berlin'");
+    zones::find(name).map(drop).ok_or_else(unknown)
 }
 
 fn seconds(c: &mut Call) -> Outcome {

@@ -32,7 +32,6 @@ pub static FUNCTIONS: &[Function] = &[
     define("status_class", "s", OF_TEXT,
         "The same, for a string of three digits.",
         |c| status_class(c, c.text(0).parse().ok().filter(|_| c.text(0).len() == 3))),
-    #[cfg(feature = "agents")]
     define("agent_name", "agent", OF_TEXT,
         "The browser, bot or tool that a `User-Agent` names: `Firefox`, `Googlebot`, `curl`, or else `Other`.",
         agent_name),
@@ -66,7 +65,6 @@ fn status_class(c: &mut Call, status: Option<i64>) -> Outcome {
     }
 }
 
-#[cfg(feature = "agents")]
 fn agent_name(c: &mut Call) -> Outcome {
     /// Each byte goes past hundreds of patterns, and a real agent has named itself by here.
     const AGENT_BYTES: usize = 512;

@@ -1,0 +1,99 @@
+//! Reading an input that is too large for memory into segments, sorted by time on the way if it needs that.
+
+use std::io;
+use std::sync::Arc;
+
+use super::arrival::Arrival;
+use super::report::Report;
+use crate::error::Error;
+use crate::pieces::read_piece;
+use crate::replay::{SegmentWriter, Segments, Track};
+use crate::settings::Settings;
+use crate::time_order::TimeOrder;
+use podium_cursors::SpillFile;
+use podium_data::Table;
+use podium_formats::{Description, Piece, ReadError, Scan, ScanRequest, TableSource};
+
+pub struct Segmenting {
+    pub source: Arc<dyn TableSource>,
+    pub report: Report,
+    /// Until its end.
+    scan: Option<Box<dyn Scan>>,
+    sorting: Option<TimeOrder>,
+    /// Until the track is whole.
+    writer: Option<SegmentWriter>,
+    arrival: Arrival,
+}
+
+fn needs_sorting(description: &Description, arrival: Arrival) -> bool {
+    description.timed && !description.in_time_order && arrival == Arrival::ByTime
+}
+
+fn blank(description: &Description) -> Table {
+    let Description { fields, timed, .. } = description;
+    let columns = vec![Vec::new(); fields.len()];
+    Table { fields: fields.clone(), columns, times: timed.then(Vec::new), ..Table::default() }
+}
+
+pub fn not_set_aside(why: impl ToString) -> ReadError {
+    let why = why.to_string();
+    ReadError::Refused(format!(
+        "its rows do not fit in memory, and could not be set aside ({why}); the command line has no such limit"
+    ))
+}
+
+impl Segmenting {
+    /// What it takes of memory, however many rows there are.
+    pub fn bytes(description: &Description, arrival: Arrival, settings: &Settings) -> usize {
+        Segments::WORKING_BYTES + if needs_sorting(description, arrival) { settings.cursors.budget_bytes } else { 0 }
+    }
+
+    pub fn new(
+        source: Arc<dyn TableSource>,
+        file: Box<dyn SpillFile>,
+        arrival: Arrival,
+        settings: &Settings,
+    ) -> Result<Self, ReadError> {
+        let description = source.description();
+        let scan = source.scan(&ScanRequest { is_wanted: &|_| true, is_whole: false, keeps_timeless_rows: false })?;
+        let sorting = needs_sorting(description, arrival).then(|| TimeOrder::new(settings.cursors.clone()));
+        let writer = SegmentWriter::new(file, &blank(description), description.rows as usize, settings.segment_rows);
+        Ok(Segmenting { source, report: Report::default(), scan: Some(scan), sorting, writer: Some(writer), arrival })
+    }
+
+    /// From 0 to 1.
+    pub fn progress(&self) -> f64 {
+        let read = self.scan.as_ref().map_or(1.0, |scan| scan.progress());
+        let written = self.writer.as_ref().map_or(0, SegmentWriter::len) as f64;
+        let written = (written / self.source.description().rows.max(1) as f64).min(1.0);
+        if self.sorting.is_some() { (2.0 * read + written) / 3.0 } else { read }
+    }
+
+    /// Does a little more, and gives the track once that is all.
+    pub fn step(&mut self, input: &str) -> Result<Option<Track>, ReadError> {
+        let Segmenting { scan, report, sorting, writer, .. } = self;
+        let mut read = || {
+            let Some(reading) = scan else { return Ok(None) };
+            let (Piece { table, rejected, rejected_count }, has_ended) =
+                read_piece(&mut **reading).map_err(|error| Error::Reading(input.into(), error))?;
+            report.reject(rejected, rejected_count);
+            scan.take_if(|_| has_ended);
+            Ok(Some(table))
+        };
+        let piece = match sorting {
+            Some(sorting) => sorting.next(read),
+            None => read(),
+        };
+        let unwritten = |error: io::Error| not_set_aside(error.kind());
+        match piece {
+            Err(Error::Reading(_, error)) => Err(error),
+            Err(error) => Err(not_set_aside(error.reason())),
+            Ok(Some(table)) => writer.iter_mut().try_for_each(|it| it.add(&table)).map(|()| None).map_err(unwritten),
+            Ok(None) => {
+                let segments = writer.take().expect("a load ends once").finish().map_err(unwritten)?;
+                let (blank, is_as_written) = (blank(self.source.description()), self.arrival == Arrival::AsWritten);
+                Ok(Some(Track::of_segments(input.into(), blank, segments, is_as_written)))
+            }
+        }
+    }
+}
