@@ -27,7 +27,7 @@ test('a file of over a gibibyte is read where it is, and replayed from segments'
   await visit(page);
   const [chooser] = await Promise.all([page.waitForEvent('filechooser'), button(page, 'Open file').click()]);
   await chooser.setFiles(path);
-  await expect(page.getByText('large.csv is too large to copy')).toBeVisible();
+  await expect(page.getByRole('region', { name: 'Data' })).toContainText('too large to copy');
   await expect(page.getByRole('region', { name: 'Data' })).toContainText('270,000 rows', { timeout: 240_000 });
   const setAside = () => page.evaluate('navigator.storage.getDirectory().then((it) => Array.fromAsync(it.keys())).then((names) => names.length)');
   await expect.poll(setAside).toBe(1);

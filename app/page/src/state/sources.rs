@@ -83,6 +83,11 @@ impl Sources {
         self.files.read_value().get(&id.into()).dyn_ref::<Blob>().map(|file| file.size() as u64)
     }
 
+    /// It is too large to be copied, so neither the store nor a saved workspace has it.
+    pub fn stays_on_disk(&self, id: SourceId) -> bool {
+        self.size(id) > Some(podium_protocol::COPIED_FILE_BYTES)
+    }
+
     pub fn edit(&self, id: SourceId, edit: impl FnOnce(&mut Source)) {
         let mut sources = self.list.get_untracked();
         if let Some(source) = sources.iter_mut().find(|source| source.id == id) {

@@ -1,7 +1,7 @@
 //! Files from a person's disk, and the workspace as one file.
 
 use leptos::prelude::*;
-use podium_protocol::{Beginning, COPIED_FILE_BYTES, PAGE_FILE_BYTES, Source};
+use podium_protocol::Beginning;
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, File, FileList};
 
@@ -9,7 +9,7 @@ use crate::host;
 use crate::state::{App, Bundle};
 
 /// Copying more than this takes long enough to be worth a word.
-const QUICKLY_COPIED_BYTES: u64 = 50_000_000;
+const QUICKLY_COPIED_BYTES: f64 = 50e6;
 
 /// Leaves out the feeds' secrets. Only the Share dialog can put them in.
 pub fn save_to_file(app: App) {
@@ -26,8 +26,7 @@ pub(super) fn has_secrets(app: App) -> bool {
 }
 
 pub(super) fn download(app: App, bundle: &Bundle) {
-    let is_left_out = |source: &&Source| app.sources.size(source.id) > Some(COPIED_FILE_BYTES);
-    if let Some(large) = app.sources.list.read_untracked().iter().find(is_left_out) {
+    if let Some(large) = app.sources.list.read_untracked().iter().find(|source| app.sources.stays_on_disk(source.id)) {
         app.toasts.say(format!("{} is too large to go along. The file will ask for it.", large.label));
     }
     let (name, bundle) = (format!("{}.podium", bundle.name), bundle.to_js());
@@ -44,14 +43,8 @@ pub(super) fn download(app: App, bundle: &Bundle) {
 pub fn take_files(app: App, list: Option<FileList>, use_data: impl FnOnce(Vec<(String, Blob)>) + 'static) {
     let files: Vec<File> =
         list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect();
-    let largest = files.iter().max_by(|a, b| a.size().total_cmp(&b.size()));
-    match largest.map(|file| (file.name(), file.size() as u64)) {
-        Some((_, size)) if size > PAGE_FILE_BYTES => {}
-        Some((name, size)) if size > COPIED_FILE_BYTES => app.toasts.say(format!(
-            "{name} is too large to copy, so it is read where it is. After a reload, Podium asks for it again."
-        )),
-        Some((name, size)) if size > QUICKLY_COPIED_BYTES => app.toasts.say(format!("Opening {name}…")),
-        _ => {}
+    if let Some(large) = files.iter().find(|file| file.size() > QUICKLY_COPIED_BYTES) {
+        app.toasts.say(format!("Opening {}…", large.name()));
     }
     app.tasks.spawn(async move {
         let mut data = Vec::new();

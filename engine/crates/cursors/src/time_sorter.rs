@@ -24,14 +24,17 @@ impl TimeSorter {
         TimeSorter { fields, sorter, spill: Spill::new(Some(open_spill_file)), has_ended: false }
     }
 
+    /// Does one step of spilling, if any is due. Nothing may be added until this gives false.
+    pub fn catch_up(&mut self) -> Result<bool> {
+        self.sorter.catch_up(&mut self.spill)
+    }
+
     /// The table is timed, and has the sorter's fields.
-    pub fn add(&mut self, Table { mut columns, pool, times, lines, .. }: Table) -> Result<()> {
+    pub fn add(&mut self, Table { mut columns, pool, times, lines, .. }: Table) {
         let rows = 0..lines.len();
         columns.push(times.into_iter().flatten().map(Cell).collect());
         columns.push(lines.into_iter().map(|line| Cell(line as i64)).collect());
         self.sorter.add(&Batch { columns, signs: Vec::new() }, rows, &pool);
-        while self.sorter.catch_up(&mut self.spill)? {}
-        Ok(())
     }
 
     /// `None` after the last piece. Nothing may be added after the first.

@@ -27,7 +27,8 @@ impl TimeOrder {
         }
         // The sorter could not wait for its file later.
         let is_awaited = |slot: &Arc<SpillSlot>| slot.lock().is_ok_and(|slot| slot.is_none());
-        if self.settings.open_spill.is_some() && self.file.as_ref().is_some_and(is_awaited) {
+        let must_wait = self.settings.open_spill.is_some() && self.file.as_ref().is_some_and(is_awaited);
+        if must_wait || self.sorter.as_mut().map_or(Ok(false), TimeSorter::catch_up)? {
             return Ok(Some(Table::default()));
         }
         match unsorted()? {
@@ -37,7 +38,7 @@ impl TimeOrder {
                 if let Some(file) = self.file.take() {
                     self.sorter = Some(TimeSorter::new(table.fields.clone(), self.settings.budget_bytes, opener(file)));
                 }
-                self.sorter.as_mut().expect("it was made for the first row").add(table)?;
+                self.sorter.as_mut().expect("it was made for the first row").add(table);
             }
         }
         Ok(Some(Table::default()))

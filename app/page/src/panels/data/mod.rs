@@ -113,6 +113,7 @@ fn card_view(card: SourceCard) -> impl IntoView {
                 <button class="button small" on:click=move |_| inspecting.set(true)>"Inspect"</button>
             </div>
             {failure(card)}
+            {unsaved(card)}
             {move || notices.get().into_iter().take(2).map(|notice| view! { <p class="note">{sentence(&notice)}</p> }).collect_view()}
             {options::time_question(card)}
             <Show when=move || is_generated.get()><GeneratorControls id=card.id /></Show>
@@ -149,6 +150,12 @@ fn progress(card: SourceCard, is_loading: Memo<bool>) -> impl IntoView {
             <button class="button small" hidden=move || !can_cancel() on:click=cancel>"Cancel"</button>
         </div>
     }
+}
+
+fn unsaved(card: SourceCard) -> impl IntoView {
+    let stays_on_disk = Memo::new(move |_| card.sources.read().iter().any(|it| card.app.sources.stays_on_disk(it.id)));
+    let text = "It is too large to copy, so it is read where it is. After a reload, Podium asks for it again.";
+    move || stays_on_disk.get().then(|| view! { <p class="note">{text}</p> })
 }
 
 /// Why the input could not be read, with the control that settles it.
