@@ -42,12 +42,21 @@ export async function rehearse(glue: string, instrumented: Uint8Array): Promise<
   await watch(2);
   if (!example) throw new Error('The worker has offered no example.');
   const { program, question, dashboard, sources, speed, start } = example;
-  send({ SetDashboard: dashboard }, { SetConnection: null }, { Transport: 'Pause' }, { SetSources: sources }, { SetImports: [] });
-  send({ SetProgram: { revision: 1, text: program, question } }, { SetBoard: null }, { SetZone: 'UTC' }, { Cursor: { Resume: 1 } });
-  send(...[{ SetSpeed: speed }, { Restore: { events: 0, clock: start } }, 'Play', { Seek: start }].map((Transport) => ({ Transport })));
-  await watch(60);
-  send({ Transport: { SetSpeed: 'Fastest' } });
-  await watch(20);
+  // Which functions run depends on where a turn's time runs out. So the second visit is as if on a slow machine.
+  for (const slowness of [1, 20]) {
+    const began = performance.now();
+    Date.now = () => performance.timeOrigin + began + (performance.now() - began) * slowness;
+    send({ SetSources: [] }, { SetProgram: { revision: 1, text: '', question: null } }, FRAME);
+    await watch(2);
+    send({ SetDashboard: dashboard }, { SetConnection: null }, { Transport: 'Pause' }, { SetSources: sources }, { SetImports: [] });
+    send({ SetProgram: { revision: 2, text: program, question } }, { SetBoard: null }, { SetZone: 'UTC' }, { Cursor: { Resume: 1 } });
+    send(...[{ SetSpeed: speed }, { Restore: { events: 0, clock: start } }, 'Play', { Seek: start }].map((Transport) => ({ Transport })));
+    await watch(40);
+    // With no frames, the worker's own timer moves the replay on.
+    await sleep(200);
+    send({ Transport: { SetSpeed: 'Fastest' } });
+    await watch(20);
+  }
 
   const address = exports.__wbindgen_malloc(PROFILE_BYTES, 1);
   return new Uint8Array(exports.memory.buffer, address, exports.__write_profile(address, PROFILE_BYTES)).slice();
