@@ -58,9 +58,14 @@ export async function saveHistory(feed: string, { first, from, preface, messages
     await Promise.all([feeds.put({ first, end, preface }, feed), transaction.done]);
     return end;
   } catch (error) {
-    const isFull = [error, transaction.error].some((cause) => (cause as Error | null)?.name === 'QuotaExceededError');
-    throw isFull ? new Error('The browser’s storage is full.') : error;
+    throw explained(error, transaction);
   }
+}
+
+/** The error of a write, in words for a person if the store is full. */
+export function explained(error: unknown, transaction: { error: DOMException | null }): unknown {
+  const isFull = [error, transaction.error].some((cause) => (cause as Error | null)?.name === 'QuotaExceededError');
+  return isFull ? new Error('The browser’s storage is full.') : error;
 }
 
 export async function dropHistories(sources: number[]): Promise<void> {

@@ -3,7 +3,7 @@
 
 import { type IDBPDatabase, type IDBPObjectStore, openDB } from 'idb';
 import { checkVersion, defaultName, staysOnDisk, type StoredRecord } from './bundle';
-import { dropHistories } from './feed-store';
+import { dropHistories, explained } from './feed-store';
 import { newWork, sourceIds, type Step, type Work } from './work';
 
 const STORE = 'workspace';
@@ -37,8 +37,7 @@ async function change<Outcome>(write: (store: Writable) => Promise<Outcome>): Pr
   try {
     return (await Promise.all([write(transaction.store), transaction.done]))[0];
   } catch (error) {
-    const isFull = [error, transaction.error].some((cause) => (cause as Error | null)?.name === 'QuotaExceededError');
-    throw isFull ? new Error('The browser’s storage is full.') : error;
+    throw explained(error, transaction);
   }
 }
 

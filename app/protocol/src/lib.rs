@@ -109,7 +109,7 @@ messages! {
         pub reply: Reply,
     }
 
-    /// All but `Snapshot`, `Written` and `File` come unasked, whenever their subject changes.
+    /// Those that no [`Request`] names as its answer come unasked, whenever their subject changes.
     pub enum Reply {
         Ready { examples: Vec<Example>, zones: Vec<String> },
         Program(ProgramStatus),
@@ -207,6 +207,10 @@ messages! {
 }
 
 impl Snapshot {
+    pub fn shown(&self, id: TileId) -> Option<&TileShown> {
+        self.tiles.iter().find(|tile| tile.id == id)
+    }
+
     /// What to show when this follows `last`. Earlier results stay only together with their provenance, and only until
     /// there are new ones.
     pub fn after(self, last: &Snapshot) -> Snapshot {

@@ -15,6 +15,7 @@ use web_sys::{Blob, HtmlElement};
 use self::controls::Controls;
 use crate::panels::{IdleFeeds, Marker, Wall, use_mark};
 use crate::state::{App, Bundle, new_source_id, refresh};
+use crate::ui::error_note;
 
 const INPUT: &str = "events";
 const USUAL_SECONDS: f64 = 30.0;
@@ -57,7 +58,7 @@ pub fn embed(parent: HtmlElement, tell: js_sys::Function) -> Embedded {
         view! {
             <IdleFeeds />
             {move || match problem.get() {
-                Some(text) => view! { <p class="note error" role="alert">{text}</p> }.into_any(),
+                Some(text) => error_note(text),
                 None => view! { <Marker mark=use_mark(|| Subject::Boards) /> }.into_any(),
             }}
             <div class="embedded-boards" hidden=move || problem.read().is_some() && !has_board.get() on:click=select><Wall /></div>

@@ -82,7 +82,7 @@ pub fn spread(app: App, problem: Memo<Option<String>>, listener: js_sys::Functio
         let around = |name: &str| target.closest(&format!("[{name}]")).ok().flatten()?.get_attribute(name);
         let (key, tile) = (around("data-key"), around("data-tile").and_then(|id| id.parse().ok()));
         let row = app.frames.snapshot.with_untracked(|snapshot| {
-            let shown = snapshot.tiles.iter().find(|shown| Some(shown.id) == tile);
+            let shown = tile.and_then(|id| snapshot.shown(id));
             let boards = shown.map_or(&snapshot.boards, |shown| &shown.boards).as_ref()?;
             rows(boards, |row, _| Some(&row.key) == key.as_ref()).pop()
         });

@@ -12,7 +12,7 @@ use super::board_widths::{Room, Widths};
 use super::shown::{Face, Row, Shown};
 use crate::host;
 use crate::state::use_app;
-use crate::ui::{Icon, grouped, icon, keyed_list, settled, trend_line, use_size};
+use crate::ui::{Icon, css_colour, grouped, icon, keyed_list, settled, trend_line, use_size};
 
 /// As in `.board-ruler`.
 const RULER_CHARACTERS: i32 = 10;
@@ -201,7 +201,7 @@ fn row(Table { shown, room, name_room, names, picked, can_pick, .. }: Table, row
         })
     };
     view! {
-        <tr data-key=key.get_value() class:selected=selected style=("--colour", move || format!("#{:06x}", app.colours.of(&kin.read()))) on:click=choose>
+        <tr data-key=key.get_value() class:selected=selected style=("--colour", move || css_colour(app.colours.of(&kin.read()))) on:click=choose>
             <td class="rank">{move || grouped(row.read().rank)}</td>
             <td class="move">
                 <span class=move || mark().0 role=move || mark().2.map(|_| "img") aria-label=move || mark().2>{move || mark().1}</span>

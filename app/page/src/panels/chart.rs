@@ -9,7 +9,9 @@ use web_sys::PointerEvent;
 use super::marker::{Marker, use_mark};
 use crate::host;
 use crate::state::{App, use_app};
-use crate::ui::{Icon, Line, Menu, MenuItem, Plot, RIGHT_PX, Scale, TOP_PX, grouped, is_dark, percent, use_size};
+use crate::ui::{
+    Icon, Line, Menu, MenuItem, Plot, RIGHT_PX, Scale, TOP_PX, css_colour, grouped, is_dark, percent, use_size,
+};
 
 /// The replay's samples, with these lines.
 pub fn plot(app: App, scale: Scale, lines: Vec<Line>) -> Plot {
@@ -156,7 +158,7 @@ fn read_out_lines(plot: &Plot, sample: usize, lifted: Option<usize>) -> AnyView 
         let order = value.filter(|_| plot.scale != Scale::Value).unwrap_or(1e6);
         view! {
             <p class:lifted=lifted == Some(index) style:order=order.to_string()>
-                <i class="dot" style:background=format!("#{:06x}", line.colour) />
+                <i class="dot" style:background=css_colour(line.colour) />
                 <span>{line.name.clone()}</span>
                 <b>{text}</b>
             </p>

@@ -8,7 +8,7 @@ use podium_protocol::{
 use super::marker::use_mark;
 use super::no_board::NoBoard;
 use crate::state::{App, use_app};
-use crate::ui::{Empty, counted, grouped, select};
+use crate::ui::{Empty, counted, css_colour, grouped, select};
 
 const USUAL_TOP: u32 = 10;
 const MOST_TOP: u32 = 1000;
@@ -166,7 +166,7 @@ fn row(app: App, place: u32, CompareRow { who, value, mark, note }: CompareRow) 
         <tr class:wrong=mark.is_some_and(|mark| mark != Mark::Tie)>
             <td class="rank">{place}</td>
             <th scope="row" title=who.clone()>
-                <i class="dot" style:background=format!("#{:06x}", app.colours.of(&who)) /><span class="who">{who.clone()}</span>
+                <i class="dot" style:background=css_colour(app.colours.of(&who)) /><span class="who">{who.clone()}</span>
             </th>
             <td class="mark"><span class="muted">{note}</span>{chip}</td>
             <td class="value">{value}</td>

@@ -5,6 +5,7 @@ use podium_protocol::words::spaced;
 
 use super::shown::Shown;
 use crate::state::{colour_column, use_app};
+use crate::ui::css_colour;
 
 impl Shown {
     pub fn title(self) -> Memo<String> {
@@ -42,7 +43,7 @@ pub fn Notes(shown: Shown) -> impl IntoView {
         Some((spaced(&asked.map_or(boards.others[at].clone(), |column| format!("latest {column}"))), names))
     });
     let entry = move |name: String| {
-        view! { <li><i class="dot" style:background=format!("#{:06x}", app.colours.of(&name)) />{name.clone()}</li> }
+        view! { <li><i class="dot" style:background=css_colour(app.colours.of(&name)) />{name.clone()}</li> }
     };
     view! {
         <Show when=move || !remarks.read().is_empty()><p class="note warning remarks" role="note">{remarks}</p></Show>

@@ -1,11 +1,9 @@
 //! A tile's boards as its look has them: numbers in their formats, and rows in their colours.
 
 use leptos::prelude::*;
-use podium_protocol::{Board, BoardRow, Boards, Format, Look, Movement, Number, TileId, Trend};
+use podium_protocol::{Board, BoardRow, Boards, EMPTY_NAME, Format, Look, Movement, Number, TileId, Trend};
 
 use crate::state::{App, colour_column};
-
-const EMPTY_NAME: &str = "(empty)";
 
 /// One tile's results, in the grid or in its full view.
 #[derive(Clone, Copy)]
@@ -73,7 +71,7 @@ impl Shown {
     }
 
     pub fn of_tile(app: App, id: TileId, is_in_grid: bool) -> Self {
-        let boards = Memo::new(move |_| app.frames.snapshot.read().tiles.iter().find(|it| it.id == id)?.boards.clone());
+        let boards = Memo::new(move |_| app.frames.snapshot.read().shown(id)?.boards.clone());
         Shown::new(app, Memo::new(move |_| id), boards, is_in_grid)
     }
 
@@ -152,7 +150,7 @@ impl Shown {
             key: row.key.clone(),
             rank: row.rank,
             who: row.who.clone(),
-            kin: colour.map_or(&row.who, |at| &row.others[at].text).clone(),
+            kin: row.kin(colour).to_owned(),
             value: self.figure_among(&row.value, highest),
             bar: row.bar,
             others: row.others.iter().enumerate().filter(|(at, _)| Some(*at) != colour).map(other).collect(),

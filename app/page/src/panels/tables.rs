@@ -5,7 +5,7 @@ use podium_protocol::TableView;
 
 use super::no_board::NoBoard;
 use crate::state::use_app;
-use crate::ui::{VirtualTable, counted, select};
+use crate::ui::{VirtualTable, counted, error_note, select};
 
 #[component]
 pub fn TablesPanel() -> impl IntoView {
@@ -44,7 +44,7 @@ pub fn TablesPanel() -> impl IntoView {
                     {select("Output", outputs, move || output.get().unwrap_or_default(), move |name| picked.set(Some(name)))}
                     <span class="muted">{count}</span>
                 </div>
-                {move || failure.get().map(|reason| view! { <p class="note error" role="alert">{reason}</p> })}
+                {move || failure.get().map(error_note)}
                 <VirtualTable label="Rows" page on_scroll=Callback::new(move |rows| in_view.set(rows)) />
             </div>
         </Show>

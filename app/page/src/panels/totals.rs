@@ -6,7 +6,7 @@ use podium_protocol::{BoardRow, BoardView, Totals};
 use super::chart::{Chart, plot};
 use super::no_board::NoBoard;
 use crate::state::use_app;
-use crate::ui::{Empty, Line, Scale, counted, grouped, percent, select};
+use crate::ui::{Empty, Line, Scale, counted, css_colour, grouped, percent, select};
 
 const DRAWN_ROWS: u32 = 30;
 const DRAWN_RUNNERS_UP: u32 = 14;
@@ -138,7 +138,7 @@ fn Columns(cut: bool) -> impl IntoView {
             let BoardRow { bar, who, .. } = board.rows.iter().chain(runners_up).nth(index)?;
             let colour = match (cut, index < board.rows.len()) {
                 (false, _) => "var(--faint)".into(),
-                (true, true) => format!("#{:06x}", app.colours.of(who)),
+                (true, true) => css_colour(app.colours.of(who)),
                 (true, false) => "var(--line)".into(),
             };
             let from = board.zero + bar.min(0.0);

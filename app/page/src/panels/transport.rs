@@ -6,7 +6,7 @@ use podium_protocol::{Speed, Subject, Tab, Transport};
 use super::marker::use_mark;
 use super::timeline::TimelineSlider;
 use crate::state::use_app;
-use crate::ui::{Icon, IconButton, counted, duration, grouped, icon, select};
+use crate::ui::{Icon, IconButton, counted, duration, error_note, grouped, icon, select};
 
 fn describe(speed: Speed, is_timed: bool) -> String {
     match (speed, is_timed) {
@@ -78,7 +78,7 @@ fn Warnings() -> impl IntoView {
     });
     view! {
         <div class="run-notes">
-            {move || stopped.get().map(|reason| view! { <p class="note error" role="alert">{reason}</p> })}
+            {move || stopped.get().map(error_note)}
             <Show when=move || !warnings.read().is_empty()><p class="note warning">{warnings}</p></Show>
         </div>
     }

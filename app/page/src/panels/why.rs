@@ -8,7 +8,7 @@ use super::marker::{Marker, use_mark};
 use super::shown::Shown;
 use crate::state::use_app;
 use crate::ui::{
-    Icon, IconButton, Line, Plot, Scale, VirtualTable, counted, focus_board_next, focus_in_board, grouped,
+    Icon, IconButton, Line, Plot, Scale, VirtualTable, counted, css_colour, focus_board_next, focus_in_board, grouped,
 };
 
 /// More columns than this would crowd out the rest. The Question panel can rank any.
@@ -82,7 +82,7 @@ fn Detail() -> impl IntoView {
             on:keydown=move |event| if event.key() == "Escape" && !event.default_prevented() { event.prevent_default(); close() }>
             <div class="card" node_ref=summary>
                 <div class="card-head">
-                    <i class="dot" style:background=move || format!("#{:06x}", app.colours.of(&who.read())) />
+                    <i class="dot" style:background=move || css_colour(app.colours.of(&who.read())) />
                     <h3 class="grow">{who}</h3>
                     <IconButton label="Close" symbol=Icon::CLOSE action=close />
                 </div>

@@ -6,7 +6,7 @@ use wasm_bindgen::JsCast;
 
 use crate::host;
 use crate::state::{App, Bundle, use_app};
-use crate::ui::{Dialog, checkbox, counted, size};
+use crate::ui::{Dialog, checkbox, counted, error_note, size};
 
 #[component]
 pub fn HtmlFileDialog(open: RwSignal<bool>) -> impl IntoView {
@@ -62,7 +62,7 @@ fn Form(open: RwSignal<bool>) -> impl IntoView {
                 {checkbox("Keep only the columns that the boards read", is_lean.into(), move |is_on| is_lean.set(is_on))}
             </Show>
         </fieldset>
-        {move || problem().map(|text| view! { <p class="note error" role="alert">{text}</p> })}
+        {move || problem().map(error_note)}
         <div class="row">
             <p class="muted grow" role="status">{move || if is_packing.get() { "Packing…" } else { "Podium itself adds about 6 MB." }}</p>
             <button class="button primary" disabled=move || is_packing.get() || flaw.read().is_some() || holdings.read().is_empty() on:click=save>

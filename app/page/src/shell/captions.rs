@@ -16,7 +16,7 @@ pub fn Captions(are_wanted: Signal<bool>) -> impl IntoView {
     // They are of one tile, which must be named where there are several.
     let title = Memo::new(move |_| {
         let (chosen, snapshot) = (app.tiles.chosen.read(), app.frames.snapshot.read());
-        let shown = snapshot.tiles.iter().find(|tile| tile.id == chosen.id).filter(|_| app.shows_grid())?;
+        let shown = snapshot.shown(chosen.id).filter(|_| app.shows_grid())?;
         let own = Some(chosen.look.title.clone()).filter(|title| !title.is_empty());
         own.or_else(|| Some(shown.boards.as_ref()?.caption.title.clone()))
     });

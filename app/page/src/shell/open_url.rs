@@ -10,7 +10,7 @@ use super::intake::bring_fetched;
 use crate::host;
 use crate::state::use_app;
 use crate::storage::Download;
-use crate::ui::{Dialog, focus_board_next};
+use crate::ui::{Dialog, error_note, focus_board_next};
 
 #[component]
 pub fn UrlDialog(open: RwSignal<bool>) -> impl IntoView {
@@ -80,7 +80,7 @@ fn UrlForm(open: RwSignal<bool>) -> impl IntoView {
                     <button class="button small" type="button" on:click=cancel>"Cancel"</button>
                 </div>
             </Show>
-            {move || failure.get().map(|text| view! { <p class="note error" role="alert">{text}</p> })}
+            {move || failure.get().map(error_note)}
         </form>
     }
 }

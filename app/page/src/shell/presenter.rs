@@ -1,7 +1,7 @@
 //! One tab alone, for a room, a wall or an iframe.
 
 use leptos::prelude::*;
-use podium_protocol::{Origin, Staleness, Subject, Tab};
+use podium_protocol::{Staleness, Subject, Tab};
 
 use super::captions::Captions;
 use super::presenter_menu::PresenterMenu;
@@ -62,7 +62,7 @@ fn loop_as_chosen(app: App) {
     on_cleanup(move || _ = app.replay.loops.try_set(false));
     let is_asked = Memo::new(move |_| app.presentation.read().loops == Some(true));
     let can_start = Memo::new(move |_| {
-        let has_feed = app.sources.list.read().iter().any(|source| matches!(source.origin, Origin::Feed(_)));
+        let has_feed = app.sources.feeds.are_any();
         let is_loaded = app.replay.timeline.read().events > 0 && app.staleness(Subject::Boards).is_none();
         is_loaded && !has_feed && !app.lesson.has_notes()
     });

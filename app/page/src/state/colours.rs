@@ -40,7 +40,7 @@ impl Colours {
         let rows = shown.into_iter().flat_map(|(id, boards)| {
             let column = dashboard.tile(id).and_then(|tile| colour_column(boards, &tile.look));
             let rows = boards.boards.iter().flat_map(|board| board.rows.iter().chain(&board.runners_up));
-            rows.map(move |row| column.map_or(&row.who, |at| &row.others[at].text).as_str())
+            rows.map(move |row| row.kin(column))
         });
         let leaders = charts.leaders.iter().take(CHARTED_LEADERS).map(|series| series.who.as_str());
         let selected = snapshot.selected.iter().map(|row| row.who.as_str());

@@ -8,7 +8,7 @@ use web_sys::{AbortController, FileList, Url};
 use super::file::take_files;
 use crate::host;
 use crate::state::use_app;
-use crate::ui::size;
+use crate::ui::{error_note, size};
 
 /// Dropping it cancels the download.
 pub struct Download(pub AbortController);
@@ -62,6 +62,6 @@ pub fn FetchOffer(gap: Source, address: String) -> impl IntoView {
             }}
         </div>
         {move || received.get().map(|bytes| view! { <p class="muted">{format!("Fetching: {}", size(bytes as u64))}</p> })}
-        {move || failure.get().map(|text| view! { <p class="note error" role="alert">{text}</p> })}
+        {move || failure.get().map(error_note)}
     }
 }

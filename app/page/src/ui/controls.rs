@@ -144,3 +144,7 @@ pub fn use_size(node: NodeRef<Div>) -> Signal<(i32, i32)> {
     });
     size.into()
 }
+
+pub fn error_note(text: String) -> AnyView {
+    view! { <p class="note error" role="alert">{text}</p> }.into_any()
+}

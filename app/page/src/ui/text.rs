@@ -29,3 +29,7 @@ pub fn size(bytes: u64) -> String {
 pub fn percent(fraction: f64) -> String {
     format!("{:.3}%", fraction * 100.0)
 }
+
+pub fn css_colour(colour: u32) -> String {
+    format!("#{colour:06x}")
+}

@@ -4,7 +4,7 @@ use podium_data::calendar;
 use podium_data::words::grouped;
 use podium_data::zones::TimeZone;
 use podium_data::{Decimal, Field, MICROS_PER_SECOND, Micros, Value};
-use podium_model::{Column, Millis, Number};
+use podium_model::{Column, EMPTY_NAME, Millis, Number};
 
 pub const SECOND: Micros = MICROS_PER_SECOND;
 pub const MINUTE: Micros = 60 * SECOND;
@@ -80,7 +80,7 @@ pub fn cell(value: &Value, zone: &TimeZone) -> Option<String> {
 
 /// A value that names something, and so must never be blank.
 pub fn label(value: &Value, zone: &TimeZone) -> String {
-    cell(value, zone).filter(|text| !text.trim().is_empty()).unwrap_or_else(|| "(empty)".to_owned())
+    cell(value, zone).filter(|text| !text.trim().is_empty()).unwrap_or_else(|| EMPTY_NAME.to_owned())
 }
 
 pub fn columns(fields: &[Field]) -> Vec<Column> {

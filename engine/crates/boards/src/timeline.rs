@@ -134,8 +134,6 @@ impl Extent {
             start,
             last_event,
             end,
-            start_label: self.label(start, zone),
-            end_label: self.label(end, zone),
             density,
             ticks,
             dates: self.dates(store).unwrap_or_default(),

@@ -41,10 +41,8 @@ fn operands(plan: &Plan, node: &Node) -> Vec<ExprId> {
 
 fn reads(node: &Node, source: &ColumnSource) -> Vec<ExprId> {
     match (source, &node.op) {
-        (ColumnSource::Carried { expr, .. }, _) => vec![*expr],
-        (ColumnSource::Merged(exprs), _) => exprs.clone(),
         (ColumnSource::Aggregate(index), Op::Aggregate { calls, .. }) => call_operands(&calls[*index]),
-        _ => Vec::new(),
+        _ => source.exprs().to_vec(),
     }
 }
 

@@ -202,6 +202,11 @@ impl Marks {
         }
     }
 
+    /// Of rows that lie side by side, `width` cells apart.
+    pub fn rows(&mut self, cells: &[Cell], width: usize, types: &[Type]) {
+        types.iter().enumerate().for_each(|(column, &ty)| self.column(cells.iter().skip(column).step_by(width), ty));
+    }
+
     pub fn has_code(&self, code: usize) -> bool {
         self.used[code]
     }

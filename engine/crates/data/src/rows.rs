@@ -87,9 +87,7 @@ impl Rows {
     }
 
     pub fn mark(&self, marks: &mut Marks) {
-        for (column, &ty) in self.types.iter().enumerate() {
-            marks.column(self.cells.iter().skip(column).step_by(self.types.len()), ty);
-        }
+        marks.rows(&self.cells, self.types.len(), &self.types);
     }
 
     pub fn bytes(&self) -> usize {

@@ -64,6 +64,12 @@ pub fn rough_duration(length: Micros) -> String {
     }
 }
 
+/// `a, b and c`.
+pub fn joined(mut names: Vec<String>) -> String {
+    let last = names.pop().unwrap_or_default();
+    if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

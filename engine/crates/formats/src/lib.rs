@@ -33,8 +33,8 @@ pub use source::{
 };
 pub use spellings::Spellings;
 pub use text::{
-    Demands, Feed, MayChange, Reader, Schema, Spoiled, Survey, cell_of, conform, names_only_a_time, parse_time, read,
-    try_pattern,
+    Demands, Feed, MayChange, Reader, Schema, Spoiled, Survey, cell_of, conform, is_list_key, names_only_a_time,
+    parse_time, read, try_pattern,
 };
 pub use typed::{Conversion, Parts, TypedTable, typed_source};
 pub use writer::{RowFormat, RowWriter};

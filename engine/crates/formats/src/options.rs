@@ -72,6 +72,14 @@ pub enum TimeColumn {
 }
 
 impl TimeColumn {
+    pub(crate) fn names(&self) -> &[String] {
+        match self {
+            TimeColumn::Named(name) => std::slice::from_ref(name),
+            TimeColumn::AnyOf(names) => names,
+            TimeColumn::Pick | TimeColumn::None => &[],
+        }
+    }
+
     /// From a column's name, or `none`.
     pub fn from_name(name: &str) -> TimeColumn {
         if name == "none" { TimeColumn::None } else { TimeColumn::Named(name.into()) }

@@ -154,24 +154,36 @@ impl TableSource for TypedSource {
         let columns: Vec<usize> = (0..fields.len()).filter(is_read).collect();
         let conversion = self.conversion.narrowed(&columns, request.keeps_timeless_rows);
         let parts = self.tables.clone().into_iter().flat_map(move |table| table.parts(columns.clone()));
-        let (held, rows) = (Piece::empty(&conversion.fields, time.is_some()), self.description.rows);
-        Ok(Box::new(TypedScan { parts: Box::new(parts), conversion, held, rows, rows_read: 0 }))
+        let pieces = parts.map(|part| Ok(Piece { table: part.map_err(ReadError::Refused)?, ..Piece::default() }));
+        Ok(Box::new(TypedScan::new(Box::new(pieces), conversion, &self.description)))
     }
 }
 
-struct TypedScan {
-    parts: Parts,
+type Pieces = Box<dyn Iterator<Item = Result<Piece, ReadError>> + Send>;
+
+/// Over pieces that have the stored fields.
+pub(crate) struct TypedScan {
+    pieces: Pieces,
     conversion: Conversion,
     held: Piece,
     rows: u64,
     rows_read: u64,
 }
 
+impl TypedScan {
+    pub fn new(pieces: Pieces, conversion: Conversion, source: &Description) -> Self {
+        let held = Piece::empty(&conversion.fields, source.timed);
+        TypedScan { pieces, conversion, held, rows: source.rows, rows_read: 0 }
+    }
+}
+
 impl Scan for TypedScan {
     fn step(&mut self) -> Result<bool, ReadError> {
-        let Some(part) = self.parts.next().transpose().map_err(ReadError::Refused)? else { return Ok(true) };
-        self.rows_read += part.len() as u64;
-        self.held.append(self.conversion.apply(part));
+        let Some(mut piece) = self.pieces.next().transpose()? else { return Ok(true) };
+        let table = std::mem::take(&mut piece.table);
+        self.rows_read += table.len() as u64 + piece.rejected_count;
+        self.held.append(piece);
+        self.held.append(self.conversion.apply(table));
         Ok(false)
     }
 

@@ -2,6 +2,16 @@
 
 use crate::{Format, Trend};
 
+/// The name of a row that has none.
+pub const EMPTY_NAME: &str = "(empty)";
+
+impl BoardRow {
+    /// The name that gives it its colour: its own, or its value in one of the further columns.
+    pub fn kin(&self, column: Option<usize>) -> &str {
+        column.map_or(&self.who, |at| &self.others[at].text)
+    }
+}
+
 messages! {
     #[derive(Default)]
     pub struct BoardView {
@@ -74,7 +84,7 @@ messages! {
     }
 
     pub struct BoardRow {
-        /// Stays the same while the row moves, and is unique among all the boards. Colours and charts go by it.
+        /// Stays the same while the row moves, and is unique among all the boards.
         pub key: String,
         /// From 1. Ties share a rank if the program says so.
         pub rank: u32,

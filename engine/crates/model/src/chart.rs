@@ -18,7 +18,6 @@ messages! {
 
     #[derive(Default)]
     pub struct Series {
-        pub key: String,
         pub who: String,
         /// `None` where the row was too far down to be sampled.
         pub ranks: Vec<Option<u32>>,

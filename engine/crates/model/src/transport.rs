@@ -72,8 +72,6 @@ messages! {
         pub last_event: Point,
         /// Where the windows have drained.
         pub end: Point,
-        pub start_label: String,
-        pub end_label: String,
         /// Events in each of equal stretches from `start` to `end`.
         pub density: Vec<u32>,
         /// Places for an axis, each with its label.

@@ -5,7 +5,7 @@ use podium_protocol::{CursorCommand, Demonstration, Disorder, JoinSide, LeftOut,
 
 use super::form::Form;
 use super::{Panel, colour_class};
-use crate::ui::{counted, data_cells, grouped};
+use crate::ui::{counted, data_cells, error_note, grouped};
 
 /// The rejected rows, which neither the result nor a download has.
 pub fn left_out(panel: Panel) -> AnyView {
@@ -32,7 +32,7 @@ pub fn trouble(panel: Panel, form: Form) -> AnyView {
         Memo::new(move |_| panel.preview.read().disorder.clone().map(|it| Disorder { demonstration: None, ..it }));
     let warnings = Memo::new(move |_| panel.preview.read().warnings.join(" · "));
     view! {
-        {move || failure.get().map(|reason| view! { <p class="note error" role="alert">{reason}</p> })}
+        {move || failure.get().map(error_note)}
         {move || disorder.get().map(|disorder| untrack(|| ways_on(panel, form, disorder)))}
         <p class="note warning" hidden=move || warnings.read().is_empty()>{warnings}</p>
     }

@@ -15,7 +15,7 @@ const ONLY_LINE_COLOUR: u32 = 0x5b6ee8;
 #[component]
 pub fn Contents(shown: Shown, tile: Memo<Tile>, title: Memo<String>) -> impl IntoView {
     let (app, id) = (use_app(), shown.tile.get_untracked());
-    let problem = Memo::new(move |_| app.frames.snapshot.read().tiles.iter().find(|it| it.id == id)?.problem.clone());
+    let problem = Memo::new(move |_| app.frames.snapshot.read().shown(id)?.problem.clone());
     let (kind, has_boards) = (Memo::new(move |_| tile.read().kind), shown.part(|_| true));
     let label = Signal::derive(move || {
         let first = app.tiles.dashboard.read().tiles.iter().find(|tile| tile.kind == TileKind::Ranking).map(|it| it.id);
@@ -87,16 +87,8 @@ fn OverTime(shown: Shown, title: Memo<String>) -> impl IntoView {
 #[component]
 fn Rows(shown: Shown, tile: Memo<Tile>, title: Memo<String>) -> impl IntoView {
     let (app, id) = (use_app(), shown.tile.get_untracked());
-    let page = Memo::new(move |_| {
-        app.frames
-            .snapshot
-            .read()
-            .tiles
-            .iter()
-            .find(|it| it.id == id)
-            .and_then(|it| it.table.clone())
-            .unwrap_or_default()
-    });
+    let page =
+        Memo::new(move |_| app.frames.snapshot.read().shown(id).and_then(|it| it.table.clone()).unwrap_or_default());
     let counted_events = shown.part(|boards| boards.boards.first()?.rows.first()?.value.value);
     let count = move || {
         let (all, noun) = match app.question_of(&tile.read()) {

@@ -9,7 +9,7 @@ use podium_protocol::{Export, FeedKind, HISTORY_BYTES, HISTORY_MESSAGES, LinkSta
 
 use super::SourceCard;
 use crate::state::use_app;
-use crate::ui::{counted, grouped};
+use crate::ui::{counted, error_note, grouped};
 
 const REFRESH_MS: u32 = 500;
 
@@ -76,7 +76,7 @@ fn connection(id: SourceId, now: RwSignal<Millis>) -> AnyView {
         move |_| if untrack(is_off) { app.sources.feeds.connect(id) } else { app.sources.feeds.disconnect(id) };
     let warning = |text: String| view! { <p class="note warning">{text}</p> }.into_any();
     let hint = move || match state.get() {
-        LinkState::Refused(reason) => Some(view! { <p class="note error" role="alert">{reason}</p> }.into_any()),
+        LinkState::Refused(reason) => Some(error_note(reason)),
         LinkState::Ended(Some(gap)) => Some(warning(format!("The server has no more to send. {gap}"))),
         LinkState::Ended(None) => Some(view! { <p class="note">"The server has no more to send."</p> }.into_any()),
         LinkState::Silent(reason) => {

@@ -133,10 +133,10 @@ fn marks(spot: Spot, card: &EventCard) -> Vec<(&'static str, &'static str)> {
 /// That of its row. Beside a board, a card whose row is not on screen has none, so that it takes none from a row that is.
 fn colour_of(app: App, card: &EventCard) -> Option<u32> {
     let snapshot = app.frames.snapshot.read();
-    let in_grid = || snapshot.tiles.iter().find(|tile| Some(tile.id) == snapshot.tile)?.boards.as_ref();
+    let in_grid = || snapshot.shown(snapshot.tile?)?.boards.as_ref();
     let Some(boards) = snapshot.boards.as_ref().or_else(in_grid) else { return Some(app.colours.of(&card.who)) };
     let row =
         boards.boards.iter().flat_map(|it| it.rows.iter().chain(&it.runners_up)).find(|row| row.key == card.key)?;
     let column = app.tiles.dashboard.read().tile(snapshot.tile?).and_then(|tile| colour_column(boards, &tile.look));
-    Some(app.colours.of(column.map_or(&row.who, |at| &row.others[at].text)))
+    Some(app.colours.of(row.kin(column)))
 }

@@ -101,7 +101,5 @@ pub(super) fn lacking(data: &Shape, input: &InputUse) -> Vec<String> {
 }
 
 fn listed<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
-    let mut names: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
-    let last = names.pop().unwrap_or_default();
-    if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
+    podium_data::words::joined(names.into_iter().map(|name| format!("`{name}`")).collect())
 }

@@ -143,7 +143,7 @@ impl Samples {
                 (row.map(|row| row.rank), row.and_then(|row| show::to_float(layout.measure_of(&row.values))))
             };
             let (ranks, values) = boards().map(look).unzip();
-            Series { key: leader.key.clone(), who: layout.who_of(&leader.values, zone), ranks, values }
+            Series { who: layout.who_of(&leader.values, zone), ranks, values }
         };
         Charts {
             labels: at.iter().map(|&point| extent.label(point, zone)).collect(),

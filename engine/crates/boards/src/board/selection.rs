@@ -171,7 +171,7 @@ impl Selection {
                 .as_ref()
                 .map_or(!found.tracks.is_empty(), |tracer| !tracer.has_stopped())
                 .then(|| found.events.page(&found.tracks, store, &board.dates, zone)),
-            history: Series { key: key.clone(), who: who.clone(), ranks, values },
+            history: Series { who: who.clone(), ranks, values },
             drill_columns: Vec::new(),
             key,
             who,

@@ -103,10 +103,8 @@ impl<'a> Builder<'a> {
             self.want(&node.operands());
         }
         let operands = self.sources(id).flat_map(|(_, source)| match (source, &node.op) {
-            (ColumnSource::Carried { expr, .. }, _) => vec![*expr],
-            (ColumnSource::Merged(each), _) => each.clone(),
             (ColumnSource::Aggregate(call), Op::Aggregate { calls, .. }) => calls[*call].operands().collect(),
-            _ => Vec::new(),
+            _ => source.exprs().to_vec(),
         });
         self.want(&operands.collect::<Vec<_>>());
     }

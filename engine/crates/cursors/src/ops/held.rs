@@ -93,8 +93,6 @@ impl Held {
     }
 
     pub fn mark(&self, marks: &mut Marks) {
-        for (column, &ty) in self.types.iter().enumerate() {
-            marks.column(self.cells.iter().skip(column).step_by(self.types.len()), ty);
-        }
+        marks.rows(&self.cells, self.types.len(), &self.types);
     }
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::answer;
 use super::rows::{Files, Parts, field_of, write_cell};
 use crate::text::{ValueReader, ValueSurvey, may_tell_the_time};
+use crate::typed::TypedScan;
 use crate::{Conversion, Description, File, Options, Piece, ReadError, Scan, ScanRequest, Schema, TableSource};
 use crate::{Setting, TimeColumn, find_column, retain_rows};
 use podium_data::limits::{COLUMNS, TABLE_BYTES};
@@ -172,66 +173,34 @@ impl TableSource for ColumnarSource {
             (is_time || time_columns.contains(&surveyed)).then_some((at, surveyed, stored[*column].kind))
         };
         let conversion = self.conversion.narrowed(&columns, false);
-        Ok(Box::new(ColumnarScan {
-            places: columns.iter().enumerate().filter_map(place).collect(),
-            reader: ValueReader::new(&schema, request.keeps_timeless_rows),
-            held: Piece::empty(&conversion.description().fields, self.description.timed),
-            conversion,
-            parts: self.files.parts(columns),
-            rows: self.description.rows,
-            rows_read: 0,
-        }))
+        let places: Vec<_> = columns.iter().enumerate().filter_map(place).collect();
+        let mut dating = Dating { places, reader: ValueReader::new(&schema, request.keeps_timeless_rows) };
+        let parts = self.files.parts(columns).map(move |part| Ok(dating.read_times(part?)));
+        Ok(Box::new(TypedScan::new(Box::new(parts), conversion, &self.description)))
     }
 }
 
-struct ColumnarScan {
-    parts: Parts,
+struct Dating {
     places: Vec<(usize, usize, Kind)>,
     reader: ValueReader,
-    conversion: Conversion,
-    held: Piece,
-    rows: u64,
-    rows_read: u64,
 }
 
-impl ColumnarScan {
+impl Dating {
     /// Gives the part the times that the reader makes of it, and drops the rows that it rejects.
-    fn read_times(&mut self, part: &mut Table) {
-        for_each_row(part, &self.places, |line, values| self.reader.row(line, values));
+    fn read_times(&mut self, mut part: Table) -> Piece {
+        if self.places.is_empty() {
+            return Piece { table: part, ..Piece::default() };
+        }
+        for_each_row(&part, &self.places, |line, values| self.reader.row(line, values));
         let Piece { table: read, rejected, rejected_count } = self.reader.take();
-        self.held.append(Piece { rejected, rejected_count, ..Piece::default() });
         let mut lines = read.lines.iter().peekable();
         let kept: Vec<bool> = part.lines.iter().map(|line| lines.next_if_eq(&line).is_some()).collect();
-        retain_rows(part, &kept);
+        retain_rows(&mut part, &kept);
         for (field, cells) in read.fields.into_iter().zip(read.columns) {
             let at =
                 part.fields.iter().position(|own| own.name == field.name).expect("it reads only the part's columns");
             (part.fields[at], part.columns[at]) = (field, cells);
         }
-        part.times = read.times;
-    }
-}
-
-impl Scan for ColumnarScan {
-    fn step(&mut self) -> Result<bool, ReadError> {
-        let Some(mut part) = self.parts.next().transpose()? else { return Ok(true) };
-        self.rows_read += part.len() as u64;
-        if !self.places.is_empty() {
-            self.read_times(&mut part);
-        }
-        self.held.append(self.conversion.apply(part));
-        Ok(false)
-    }
-
-    fn held_bytes(&self) -> usize {
-        self.held.table.bytes()
-    }
-
-    fn take(&mut self) -> Piece {
-        self.held.take()
-    }
-
-    fn progress(&self) -> f64 {
-        (self.rows_read as f64 / self.rows.max(1) as f64).min(1.0)
+        Piece { table: Table { times: read.times, ..part }, rejected, rejected_count }
     }
 }

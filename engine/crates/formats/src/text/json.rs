@@ -15,8 +15,11 @@ use super::{Notice, ReadError};
 use crate::quoted;
 use podium_data::limits::{COLUMNS, NESTING_DEPTH, ROW_BYTES};
 
-/// Where an object that wraps a list usually keeps it.
-const LIST_KEYS: [&str; 8] = ["features", "data", "items", "results", "events", "rows", "records", "value"];
+/// Whether an object that wraps a list usually keeps it under this key.
+pub fn is_list_key(key: &str) -> bool {
+    ["features", "data", "items", "results", "events", "rows", "records", "value"]
+        .contains(&key.to_lowercase().as_str())
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Json {
@@ -90,7 +93,7 @@ impl Json {
         while document.starts_with('{') && wrapper.reach_list(&mut rest) == Ok(true) {
             let key = wrapper.last_string.trim_matches('"');
             let holds_objects = rest.text.trim_start().starts_with('{');
-            let is_usual = LIST_KEYS.contains(&key.to_lowercase().as_str());
+            let is_usual = is_list_key(key);
             let is_geojson = key == "features" && document.contains("\"FeatureCollection\"");
             if is_geojson || is_alone && holds_objects && (is_usual || 4 * rest.text.len() > 3 * document.len()) {
                 return Json { list_key: Some(wrapper.last_string), ..Json::default() };

@@ -12,7 +12,7 @@ use super::evidence::Rising;
 use super::names::{EVENT_WORDS, is_among, words_of};
 use super::period_spelling::{self, Period, USUAL_YEARS, whole};
 use super::row::{Item, text_in};
-use super::{Options, TimeColumn, number, time_spelling};
+use super::{Options, number, time_spelling};
 use crate::find_column;
 use podium_data::Type;
 
@@ -272,11 +272,7 @@ fn candidates(column: usize, text: &str, names: &[String], options: &Options) ->
 }
 
 fn is_given_as_time(column: usize, names: &[String], options: &Options) -> bool {
-    let named = match &options.time {
-        TimeColumn::Named(name) => std::slice::from_ref(name),
-        TimeColumn::AnyOf(names) => names,
-        TimeColumn::Pick | TimeColumn::None => &[],
-    };
+    let named = options.time.names();
     let typed = options.declared.iter().chain(&options.overrides).filter(|field| field.ty == Type::Time);
     named.iter().chain(typed.map(|field| &field.name)).any(|name| find_column(name, names) == Some(column))
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{OPCODES, time_word_rank};
-use super::{Options, ReadError, TimeColumn};
+use super::{Options, ReadError};
 use podium_data::limits::{COLUMNS, IGNORED_COLUMNS, ROW_BYTES};
 
 /// In one row, counting those that a `SCHEMA` ignores.
@@ -40,11 +40,7 @@ pub struct Columns {
 
 impl Columns {
     pub fn new(options: &Options) -> Columns {
-        let times = match &options.time {
-            TimeColumn::Named(name) => std::slice::from_ref(name),
-            TimeColumn::AnyOf(names) => names,
-            TimeColumn::Pick | TimeColumn::None => &[],
-        };
+        let times = options.time.names();
         let names = options.declared.iter().map(|field| &field.name).chain(times).map(String::as_str).chain([OPCODES]);
         let wanted = names.filter(|_| !options.declared.is_empty()).map(|name| name.trim().to_lowercase());
         Columns { wanted: wanted.collect(), ..Columns::default() }

@@ -1,5 +1,6 @@
 //! The spellings of a date and time that are known without a format.
 
+use super::scanner::Scanner;
 use jiff::civil::{Date, Time};
 use jiff::tz::Offset;
 use podium_data::calendar::MICROS_PER_DAY;
@@ -150,31 +151,14 @@ type Clock = (Time, bool, Option<Offset>);
 
 struct Scan<'a>(&'a [u8]);
 
+impl<'a> Scanner<'a> for Scan<'a> {
+    #[inline]
+    fn rest(&mut self) -> &mut &'a [u8] {
+        &mut self.0
+    }
+}
+
 impl<'a> Scan<'a> {
-    /// Takes nothing if `parse` fails.
-    fn attempt<T>(&mut self, parse: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let before = self.0;
-        let parsed = parse(self);
-        if parsed.is_none() {
-            self.0 = before;
-        }
-        parsed
-    }
-
-    #[inline]
-    fn take_while(&mut self, test: impl Fn(&u8) -> bool) -> &'a [u8] {
-        let taken;
-        (taken, self.0) = self.0.split_at(self.0.iter().take_while(|byte| test(byte)).count());
-        taken
-    }
-
-    #[inline]
-    fn one_of(&mut self, bytes: &[u8]) -> Option<u8> {
-        let (first, rest) = self.0.split_first().filter(|(first, _)| bytes.iter().any(|byte| byte == *first))?;
-        self.0 = rest;
-        Some(*first)
-    }
-
     #[inline]
     fn any_of(&mut self, bytes: &[u8]) -> bool {
         self.one_of(bytes).is_some()
@@ -212,15 +196,11 @@ impl<'a> Scan<'a> {
         }
     }
 
-    /// The place, from 1, of the name that the next word spells or abbreviates.
+    /// It may end in a full stop.
     fn name(&mut self, names: &[&str]) -> Option<i32> {
-        self.attempt(|scan| {
-            let word = Some(scan.word()).filter(|word| word.len() >= 3)?;
-            let is_spelled =
-                |name: &&str| name.as_bytes().get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
-            scan.any_of(b".");
-            Some(names.iter().position(is_spelled)? as i32 + 1)
-        })
+        let place = self.name_among(names)?;
+        self.any_of(b".");
+        Some(place.into())
     }
 
     fn ordinal_suffix(&mut self) {

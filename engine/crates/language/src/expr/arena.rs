@@ -76,9 +76,6 @@ impl Hash for Node {
     }
 }
 
-/// A longer constant string stays an expression, so that planning cannot be made to hold many huge ones.
-const FOLDED_TEXT_BYTES: usize = 4096;
-
 /// Errors are messages for the user.
 #[derive(Clone, Debug, Default)]
 pub struct Exprs {
@@ -192,23 +189,11 @@ impl Exprs {
     }
 
     fn apply(&mut self, function: &'static Function, args: Vec<ExprId>, result: Type) -> ExprId {
-        match self.fold(function, &args, result) {
+        let literals: Option<Vec<&Value>> = args.iter().map(|&arg| self.as_literal(arg)).collect();
+        match literals.and_then(|literals| self.kernel(function, &args, result).fold(&literals)) {
             Some(value) => self.add(ExprKind::Literal(value), result),
             None => self.add(ExprKind::Call(function, args), result),
         }
-    }
-
-    /// A call with a fault is left alone, to be counted for the rows that reach it.
-    fn fold(&self, function: &'static Function, args: &[ExprId], result: Type) -> Option<Value> {
-        if function.reads_clock {
-            return None;
-        }
-        let mut env = Env::default();
-        let cells: Vec<Cell> =
-            args.iter().map(|&arg| Some(env.pool.cell(self.as_literal(arg)?))).collect::<Option<_>>()?;
-        let cell = self.kernel(function, args, result).try_apply(&cells, &mut env).ok()?;
-        Some(env.pool.value(cell, result))
-            .filter(|value| !matches!(value, Value::Text(text) if text.len() > FOLDED_TEXT_BYTES))
     }
 
     pub(super) fn kernel(&self, function: &'static Function, args: &[ExprId], result: Type) -> Kernel {

@@ -6,7 +6,10 @@ use super::library::{CAST, functions};
 use super::{Arg, Conversion, Env, Fault, Function};
 use podium_data::diagnostic::near_miss;
 use podium_data::zones::Zone;
-use podium_data::{Cell, Type};
+use podium_data::{Cell, Type, Value};
+
+/// A longer constant string stays a call, so that planning cannot be made to hold many huge ones.
+const FOLDED_TEXT_BYTES: usize = 4096;
 
 #[derive(Clone, Debug)]
 pub struct Kernel {
@@ -19,6 +22,19 @@ pub struct Kernel {
 }
 
 impl Kernel {
+    /// Its result for constants, while planning. A call with a fault is left alone, to be counted for the rows that
+    /// reach it.
+    pub(crate) fn fold(&self, literals: &[&Value]) -> Option<Value> {
+        if self.function.reads_clock {
+            return None;
+        }
+        let mut env = Env::default();
+        let cells: Vec<Cell> = literals.iter().map(|literal| env.pool.cell(literal)).collect();
+        let cell = self.try_apply(&cells, &mut env).ok()?;
+        Some(env.pool.value(cell, self.result))
+            .filter(|value| !matches!(value, Value::Text(text) if text.len() > FOLDED_TEXT_BYTES))
+    }
+
     /// The error is a message for the user.
     pub fn resolve(name: &str, args: &[Arg]) -> Result<Kernel, String> {
         let named = || functions().filter(|function| function.is_called(name));

@@ -188,9 +188,7 @@ impl Heap {
     pub fn mark(&self, marks: &mut Marks) {
         for container in self.containers.iter().flatten() {
             container.keys.iter().for_each(|keys| keys.mark(marks));
-            for (column, &ty) in container.layout.value.iter().enumerate() {
-                marks.column(container.cells.iter().skip(column).step_by(container.width()), ty);
-            }
+            marks.rows(&container.cells, container.width(), &container.layout.value);
         }
     }
 

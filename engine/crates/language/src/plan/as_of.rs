@@ -67,8 +67,7 @@ impl Binder<'_> {
             self.graph.make_retracting(node)
         }
         self.graph.nodes[node].op = Op::AsOf(Box::new(join));
-        let is_shuffled = own.is_shuffled || (!is_lookup && own.arrival.is_none());
-        let rows = Relation { fields: joined.fields, slot: None, is_shuffled, ..self.graph.carried(own, node, 0) };
+        let rows = Relation { fields: joined.fields, ..self.graph.carried(own, node, 0).looking_up() };
         Ok(match self.graph.all_of(&rest) {
             Some(condition) if written.kind == JoinKind::Left => self.padded_unless(rows, condition),
             Some(condition) => self.graph.filter(rows, condition, span),

@@ -6,7 +6,7 @@ use super::definitions::{Definitions, Names};
 use super::graph::Graph;
 use super::relation::{Named, ROWID, Relation};
 use super::unplaced::{Locals, Lookup, Template, WindowCall};
-use super::{AggregateCall, ColumnSource, ElementKind, Input, NodeId, Op, Output, Plan, Role, Shape};
+use super::{AggregateCall, ElementKind, Input, NodeId, Op, Output, Plan, Role, Shape};
 use crate::expr::ExprId;
 use crate::flex::Compiler;
 use crate::syntax::ast::{self, Name, Statement};
@@ -251,11 +251,7 @@ impl<'a> Binder<'a> {
     fn step_through_clock_readers(&mut self, first_node: NodeId, kind: ElementKind) -> Bound<()> {
         for id in first_node..self.graph.nodes.len() {
             let node = &self.graph.nodes[id];
-            let carried = node.columns.iter().flat_map(|column| match &column.source {
-                ColumnSource::Carried { expr, .. } => std::slice::from_ref(expr),
-                ColumnSource::Merged(exprs) => exprs,
-                _ => &[],
-            });
+            let carried = node.columns.iter().flat_map(|column| column.source.exprs());
             let read: Vec<ExprId> = carried.copied().chain(node.operands()).collect();
             if self.reads_clock(&read) {
                 let sees_deletes = node.inputs.iter().any(|&input| self.graph.nodes[input].retracts);

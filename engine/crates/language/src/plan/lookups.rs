@@ -91,9 +91,7 @@ impl Graph {
         let join = Join { kind: JoinKind::Left, keys: pairs, residual: None, stream_side, is_lookup: true };
         let node = self.add(Op::Union, vec![rows.node, table.node], table.span);
         self.finish_join(node, join);
-        // Arrival numbers still tell the order, where there are any.
-        let is_shuffled = rows.is_shuffled || (!rows.is_stream && rows.arrival.is_none());
-        self.carried(Relation { slot: None, is_shuffled, ..rows }, node, 0)
+        self.carried(rows.looking_up(), node, 0)
     }
 }
 

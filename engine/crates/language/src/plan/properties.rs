@@ -170,6 +170,15 @@ impl Node {
 }
 
 impl ColumnSource {
+    /// Those that it carries.
+    pub fn exprs(&self) -> &[ExprId] {
+        match self {
+            ColumnSource::Carried { expr, .. } => std::slice::from_ref(expr),
+            ColumnSource::Merged(exprs) => exprs,
+            _ => &[],
+        }
+    }
+
     pub(super) fn exprs_mut(&mut self) -> &mut [ExprId] {
         match self {
             ColumnSource::Carried { expr, .. } => std::slice::from_mut(expr),

@@ -120,6 +120,11 @@ impl Relation {
         Relation { slot: None, is_stream: false, is_shuffled: self.is_shuffled || self.arrival.is_none(), ..self }
     }
 
+    /// For a node that gives each row further values. A stream keeps its order, and a window only its arrival numbers.
+    pub fn looking_up(self) -> Relation {
+        Relation { slot: None, is_shuffled: self.is_shuffled || (!self.is_stream && self.arrival.is_none()), ..self }
+    }
+
     pub fn listed(&self) -> impl Iterator<Item = &Named> {
         self.fields.iter().filter(|field| field.reach == Reach::Listed)
     }

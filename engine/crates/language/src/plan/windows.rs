@@ -53,7 +53,7 @@ impl Binder<'_> {
             (rows, columns) = if over.bounds == [FrameBound::Unbounded; 2] {
                 self.of_whole_partitions(rows, &over.partition, calls, span)
             } else {
-                self.check_live("a frame, `lag` or `lead`", span)?;
+                self.check_live("a frame, `lag`, `lead` or `cume_dist`", span)?;
                 self.graph.frames(rows, Frames { over, ties: frame_ties.clone(), calls }, span)
             };
             values.extend(stand_ins.into_iter().zip(columns));

@@ -137,7 +137,7 @@ impl Parser<'_> {
     pub fn keep(&mut self) -> Parsed<Keep> {
         let start = self.previous.span;
         if self.at("UNTIL") {
-            return refuse(start.to(self.token.span), "`KEEP UNTIL`", "`KEEP EVERY 1 DAY` empties at midnight UTC");
+            return refuse(start.to(self.token.span), "`KEEP UNTIL`", "`KEEP EVERY 1 DAY` empties at midnight");
         }
         let every = self.eat("EVERY");
         let last = !every && self.eat("LAST");

@@ -32,6 +32,7 @@ use std::ops::Range;
 pub(crate) use interval::interval_of;
 pub(crate) use literal::MONEY_SCALE;
 pub use parser::Import;
+pub(crate) use parser::{MOST_ERRORS, Parsed, fail};
 pub(crate) use template::fill_template;
 
 use parser::Parser;

@@ -12,7 +12,7 @@ use podium_data::limits::NESTING_DEPTH;
 pub type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 /// Later errors are mostly echoes of earlier ones.
-const MOST_ERRORS: usize = 20;
+pub const MOST_ERRORS: usize = 20;
 const SHOWN_CHARS: usize = 40;
 
 /// Words that name a column only in quotes. All other keywords are known by their place.

@@ -1,7 +1,7 @@
 //! Pairs each left row with the nearest right row of its key. Both sides are kept in order, so a right row that comes
 //! or goes changes only the run of left rows between it and the next.
 
-use super::joint_test::{Pick, pick};
+use super::joint_test::{Pick, pick_outputs};
 use super::partitions::{Partitions, Seat};
 use super::{Inputs, Operator, Round, RowBuffer, Wiring};
 use podium_data::{Batch, Cell, Marks, Pool, Sign, SortKey};
@@ -26,7 +26,7 @@ pub struct NearestJoin {
 
 impl NearestJoin {
     pub fn new(join: &AsOf, wiring: &mut Wiring) -> Self {
-        let outputs = wiring.outputs.clone().into_iter().map(|source| pick(source, wiring)).collect();
+        let outputs = pick_outputs(wiring);
         let [left, right] = [LEFT, RIGHT].map(|side| {
             let operands = &mut wiring.operands[side];
             let key: Vec<usize> = join.keys.iter().map(|pair| operands.add(pair[side])).collect();

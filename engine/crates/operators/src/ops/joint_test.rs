@@ -13,6 +13,10 @@ pub fn pick(source: &ColumnSource, wiring: &mut Wiring) -> Pick {
     (side, wiring.operands[side].add(expr))
 }
 
+pub fn pick_outputs(wiring: &mut Wiring) -> Vec<Pick> {
+    wiring.outputs.clone().into_iter().map(|source| pick(source, wiring)).collect()
+}
+
 #[derive(Clone)]
 pub struct JointTest {
     pub evaluator: Evaluator,

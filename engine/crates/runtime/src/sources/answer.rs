@@ -8,7 +8,6 @@ use std::collections::BTreeMap;
 use podium_formats::quoted;
 use serde_json::value::RawValue;
 
-const LIST_KEYS: [&str; 8] = ["features", "data", "items", "results", "events", "rows", "records", "value"];
 const DEEPEST_LIST: usize = 3;
 /// Keys that name a row itself, and not something that it is about, as `user_id` does.
 const ID_KEYS: [&str; 6] = ["id", "_id", "uuid", "guid", "event_id", "eventid"];
@@ -64,7 +63,7 @@ fn find_list(json: &str) -> Option<Vec<String>> {
     note_lists(json, &mut Vec::new(), &mut lists);
     let has_id = id_of(json).is_some();
     let judged = lists.into_iter().filter_map(|(path, list)| {
-        let is_usual = path.last().is_some_and(|key| LIST_KEYS.contains(&key.to_lowercase().as_str()));
+        let is_usual = path.last().is_some_and(|key| podium_formats::is_list_key(key));
         let (first, is_most) = (list[1..].trim_start().bytes().next(), 2 * list.len() > json.len());
         let holds_rows = match first {
             Some(b'{') => is_usual && is_most || !has_id && (is_usual || is_most || members(json).len() <= 3),

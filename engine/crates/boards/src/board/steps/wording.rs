@@ -110,8 +110,7 @@ pub fn listed(mut names: Vec<String>) -> String {
         let others = names.split_off(MOST_NAMED - 1).len();
         names.push(format!("{} others", grouped(&others.to_string())));
     }
-    let last = names.pop().unwrap_or_default();
-    if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
+    podium_data::words::joined(names)
 }
 
 /// `1st`, `12th`, `1,022nd`

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::logfmt::{take_key, take_word};
+use super::tokens::is_digits;
 use crate::text::row::Named;
 use podium_data::Type;
 
@@ -28,7 +29,7 @@ pub fn access_log<'a>(line: &'a str, values: &mut Vec<Named<'a>>, most: usize) -
     let (host, proxies) = client_and_proxies(addresses);
     let request = rest.starts_with('"').then(|| take_word(&mut rest))??;
     let (status, bytes) = (take_word(&mut rest)?, take_word(&mut rest)?);
-    let is_count = |word: &str| word == "-" || !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit());
+    let is_count = |word: &str| word == "-" || is_digits(word);
     if !is_count(&status) || !is_count(&bytes) {
         return None;
     }

@@ -4,6 +4,7 @@ use jiff::civil::{Date, Time};
 use jiff::tz::Offset;
 
 use crate::text::epoch::Epoch;
+use crate::text::scanner::Scanner;
 use crate::text::time_spelling::{self, MONTHS, WEEKDAYS};
 use podium_data::Micros;
 
@@ -94,7 +95,7 @@ pub fn uptime(text: &str) -> Option<(Stamp, usize)> {
     let mut scan = Scan(text.as_bytes());
     let seconds = scan.number(1..=8).filter(|_| scan.0.starts_with(b"."))?;
     let (before, nanos) = (scan.0.len(), scan.fraction());
-    let is_uptime = match (before - scan.0.len(), scan.take(b"s")) {
+    let is_uptime = match (before - scan.0.len(), scan.one_of(b"s")) {
         (4.., Some(_)) => matches!(scan.0, [b' ' | b']', ..]),
         (digits, _) => digits == ".000000".len() && scan.0.starts_with(b"]"),
     };
@@ -104,33 +105,20 @@ pub fn uptime(text: &str) -> Option<(Stamp, usize)> {
 
 struct Scan<'a>(&'a [u8]);
 
-impl<'a> Scan<'a> {
-    /// Takes nothing if `parse` fails.
-    fn attempt<T>(&mut self, parse: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let mut copy = Scan(self.0);
-        let parsed = parse(&mut copy)?;
-        self.0 = copy.0;
-        Some(parsed)
+impl<'a> Scanner<'a> for Scan<'a> {
+    #[inline]
+    fn rest(&mut self) -> &mut &'a [u8] {
+        &mut self.0
     }
+}
 
-    fn run(&mut self, test: fn(&u8) -> bool) -> &'a [u8] {
-        let taken;
-        (taken, self.0) = self.0.split_at(self.0.iter().take_while(|byte| test(byte)).count());
-        taken
-    }
-
-    fn take(&mut self, any_of: &[u8]) -> Option<u8> {
-        let (first, rest) = self.0.split_first().filter(|(first, _)| any_of.iter().any(|byte| byte == *first))?;
-        self.0 = rest;
-        Some(*first)
-    }
-
+impl Scan<'_> {
     fn spaces(&mut self) -> Option<()> {
-        (!self.run(|&byte| byte == b' ').is_empty()).then_some(())
+        (!self.take_while(|&byte| byte == b' ').is_empty()).then_some(())
     }
 
     fn number(&mut self, digits: std::ops::RangeInclusive<usize>) -> Option<i32> {
-        let run = self.run(u8::is_ascii_digit);
+        let run = self.take_while(u8::is_ascii_digit);
         digits.contains(&run.len()).then(|| value_of(run) as i32)
     }
 
@@ -142,28 +130,18 @@ impl<'a> Scan<'a> {
         self.number(4..=4).filter(|year| (1900..2200).contains(year)).map(|year| year as i16)
     }
 
-    /// The place, from 1, of the name that the next word spells or abbreviates.
-    fn name(&mut self, names: &[&str]) -> Option<i8> {
-        self.attempt(|scan| {
-            let word = Some(scan.run(u8::is_ascii_alphabetic)).filter(|word| word.len() >= 3)?;
-            let is_spelled =
-                |name: &&str| name.as_bytes().get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
-            Some(names.iter().position(is_spelled)? as i8 + 1)
-        })
-    }
-
     /// `Mar  4 09:00:01`, `Tue Mar 04 09:00:01 2025`, `Mar 4, 2025 9:00:01 AM`, or a weekday before digits.
     fn worded(&mut self) -> Option<Stamp> {
-        if self.name(&WEEKDAYS).is_some() {
-            self.take(b",");
+        if self.name_among(&WEEKDAYS).is_some() {
+            self.one_of(b",");
             self.spaces()?;
         }
-        let Some(month) = self.name(&MONTHS) else { return self.dated() };
-        self.take(b" -/.")?;
+        let Some(month) = self.name_among(&MONTHS) else { return self.dated() };
+        self.one_of(b" -/.")?;
         self.spaces();
         let day = self.small()?;
-        self.take(b",");
-        self.take(b" -/")?;
+        self.one_of(b",");
+        self.one_of(b" -/")?;
         self.spaces();
         if let Some(year) = self.attempt(Scan::year) {
             return self.on(Day::Known(Date::new(year, month, day).ok()?));
@@ -177,7 +155,9 @@ impl<'a> Scan<'a> {
         let year = self.attempt(|scan| {
             scan.spaces()?;
             // A zone whose name has no one meaning.
-            scan.attempt(|scan| (3..=5).contains(&scan.run(u8::is_ascii_uppercase).len()).then(|| scan.spaces())?);
+            scan.attempt(|scan| {
+                (3..=5).contains(&scan.take_while(u8::is_ascii_uppercase).len()).then(|| scan.spaces())?
+            });
             scan.year().filter(|year| (1970..2100).contains(year) && matches!(scan.0, [] | [b' ' | b']' | b':', ..]))
         });
         let date = Date::new(year.unwrap_or(LEAP_YEAR), month, day).ok()?;
@@ -185,7 +165,7 @@ impl<'a> Scan<'a> {
     }
 
     fn dated(&mut self) -> Option<Stamp> {
-        let digits = self.run(u8::is_ascii_digit);
+        let digits = self.take_while(u8::is_ascii_digit);
         let part = |from: usize, to: usize| value_of(&digits[from..to]);
         let date = |year: i64, at: usize| {
             Date::new(year as i16, part(at, at + 2) as i8, part(at + 2, at + 4) as i8).ok().filter(|_| year >= 1970)
@@ -194,7 +174,7 @@ impl<'a> Scan<'a> {
             1 | 2 => self.after_small(part(0, digits.len()) as i8),
             4 if matches!(self.0, [b' ', ..] | [b'/', _, _, _, _, _, _, b'.', ..]) => {
                 let date = date(LEAP_YEAR.into(), 0)?;
-                self.take(b" /");
+                self.one_of(b" /");
                 let time = self.attempt(|scan| scan.clock(true)).or_else(|| self.compact_clock())?;
                 // Without a fraction it is likelier a number and then a time.
                 (time.subsec_nanosecond() > 0 || self.0.starts_with(b" ") && digits[0] == b'0').then_some(Stamp::Civil(
@@ -204,9 +184,9 @@ impl<'a> Scan<'a> {
                 ))
             }
             4 => {
-                let separator = self.take(b"-/.")?;
-                let month = self.attempt(Scan::small).or_else(|| self.name(&MONTHS))?;
-                self.take(&[separator])?;
+                let separator = self.one_of(b"-/.")?;
+                let month = self.attempt(Scan::small).or_else(|| self.name_among(&MONTHS))?;
+                self.one_of(&[separator])?;
                 let day = self.small()?;
                 self.on(Day::Known(Date::new(part(0, 4) as i16, month, day).ok()?))
             }
@@ -222,9 +202,9 @@ impl<'a> Scan<'a> {
 
     /// The dates that open with one or two digits.
     fn after_small(&mut self, first: i8) -> Option<Stamp> {
-        let separator = self.take(b"-/. ")?;
-        if let Some(month) = self.name(&MONTHS) {
-            self.take(&[separator, b' '])?;
+        let separator = self.one_of(b"-/. ")?;
+        if let Some(month) = self.name_among(&MONTHS) {
+            self.one_of(&[separator, b' '])?;
             let short = |scan: &mut Self| Some(2000 + scan.number(2..=2).filter(|_| scan.0.starts_with(b" "))? as i16);
             return match self.attempt(Scan::year).or_else(|| self.attempt(short)) {
                 Some(year) => self.on(Day::Known(Date::new(year, month, first).ok()?)),
@@ -233,7 +213,7 @@ impl<'a> Scan<'a> {
         }
         let second = self.small().filter(|_| separator != b' ')?;
         let is_day = |year| [(first, second), (second, first)].iter().any(|&(a, b)| Date::new(year, a, b).is_ok());
-        let day = match self.take(&[separator]).map(|_| self.attempt(Scan::year)) {
+        let day = match self.one_of(&[separator]).map(|_| self.attempt(Scan::year)) {
             None => is_day(LEAP_YEAR).then_some(Day::Pair([first, second]))?,
             Some(Some(year)) if separator == b'.' => Day::Known(Date::new(year, second, first).ok()?),
             Some(Some(year)) => is_day(year).then_some(Day::YearLast([first, second], year))?,
@@ -254,14 +234,14 @@ impl<'a> Scan<'a> {
 
     /// The time of day that follows a date.
     fn on(&mut self, day: Day) -> Option<Stamp> {
-        let joint = self.take(b" T_-:,\t")?;
+        let joint = self.one_of(b" T_-:,\t")?;
         self.spaces();
-        self.attempt(|scan| scan.take(b"-@").and_then(|_| scan.spaces()));
+        self.attempt(|scan| scan.one_of(b"-@").and_then(|_| scan.spaces()));
         let has_year = matches!(day, Day::Known(_) | Day::YearLast(..));
         let compact = |scan: &mut Self| scan.compact_clock().filter(|_| has_year || matches!(day, Day::Compact(_)));
         let time = self.attempt(|scan| scan.clock(!has_year)).or_else(|| self.attempt(compact)).or_else(|| {
-            let (hour, mark) = (self.number(2..=2)?, self.take(b".-").filter(|_| has_year)?);
-            let (minute, second) = (self.number(2..=2)?, self.take(&[mark]).and_then(|_| self.number(2..=2))?);
+            let (hour, mark) = (self.number(2..=2)?, self.one_of(b".-").filter(|_| has_year)?);
+            let (minute, second) = (self.number(2..=2)?, self.one_of(&[mark]).and_then(|_| self.number(2..=2))?);
             Time::new(hour as i8, minute as i8, second as i8, self.fraction()).ok()
         })?;
         // `2025-03-04,120000` is a date and an amount.
@@ -277,7 +257,8 @@ impl<'a> Scan<'a> {
     }
 
     fn epoch(&mut self) -> Option<Stamp> {
-        let digits = Some(self.run(u8::is_ascii_digit)).filter(|digits| matches!(digits.len(), 10 | 13 | 16 | 19))?;
+        let digits =
+            Some(self.take_while(u8::is_ascii_digit)).filter(|digits| matches!(digits.len(), 10 | 13 | 16 | 19))?;
         let count: i64 = str::from_utf8(digits).ok()?.parse().ok().filter(|&count| Epoch::is_recent(count))?;
         let nanos = if self.0.starts_with(b".") { Micros::from(self.fraction()) } else { 0 };
         let micros = match digits.len() {
@@ -290,8 +271,8 @@ impl<'a> Scan<'a> {
     }
 
     fn clock(&mut self, needs_seconds: bool) -> Option<Time> {
-        let (mut hour, minute) = (self.small()?, self.take(b":").and_then(|_| self.small())?);
-        let second = self.attempt(|scan| scan.take(b":").and_then(|_| scan.small()));
+        let (mut hour, minute) = (self.small()?, self.one_of(b":").and_then(|_| self.small())?);
+        let second = self.attempt(|scan| scan.one_of(b":").and_then(|_| scan.small()));
         let nanos = match second {
             None if needs_seconds => return None,
             None => 0,
@@ -306,7 +287,7 @@ impl<'a> Scan<'a> {
     }
 
     fn count_of_millis(&mut self) -> Option<i32> {
-        let millis = self.take(b":").and_then(|_| self.number(1..=3))?;
+        let millis = self.one_of(b":").and_then(|_| self.number(1..=3))?;
         (!matches!(self.0, [b'.' | b'a'..=b'z' | b'A'..=b'Z', ..])).then_some(millis * 1_000_000)
     }
 
@@ -318,7 +299,7 @@ impl<'a> Scan<'a> {
     /// In nanoseconds. After a comma, other numbers of digits are the next cell of a table.
     fn fraction(&mut self) -> i32 {
         let fraction = self.attempt(|scan| {
-            let (mark, digits) = (scan.take(b".,")?, scan.run(u8::is_ascii_digit));
+            let (mark, digits) = (scan.one_of(b".,")?, scan.take_while(u8::is_ascii_digit));
             let kept = &digits[..digits.len().min(9)];
             let is_fraction = if mark == b',' { matches!(digits.len(), 3 | 6 | 9) } else { !digits.is_empty() };
             is_fraction.then(|| value_of(kept) as i32 * 10i32.pow(9 - kept.len() as u32))
@@ -328,7 +309,7 @@ impl<'a> Scan<'a> {
 
     fn is_afternoon(&mut self) -> Option<bool> {
         self.0 = self.0.strip_prefix("\u{202F}".as_bytes()).or(self.0.strip_prefix(b" ")).unwrap_or(self.0);
-        match self.run(u8::is_ascii_alphanumeric) {
+        match self.take_while(u8::is_ascii_alphanumeric) {
             b"AM" | b"am" => Some(false),
             b"PM" | b"pm" => Some(true),
             _ => None,
@@ -337,13 +318,13 @@ impl<'a> Scan<'a> {
 
     /// `Z`, `+01:00`, ` -0700`, ` UTC`, or an offset and then its name.
     fn zone(&mut self) -> Option<Offset> {
-        if self.take(b"Z").is_some() {
+        if self.one_of(b"Z").is_some() {
             return Some(Offset::UTC);
         }
         let offset = self.attempt(Scan::offset);
         let named = self.attempt(|scan| {
-            scan.take(b" ")?;
-            let name = Some(scan.run(u8::is_ascii_uppercase)).filter(|name| (3..=4).contains(&name.len()))?;
+            scan.one_of(b" ")?;
+            let name = Some(scan.take_while(u8::is_ascii_uppercase)).filter(|name| (3..=4).contains(&name.len()))?;
             let is_whole = !matches!(scan.0, [b'a'..=b'z' | b'0'..=b'9' | b'_' | b'.' | b'=', ..]);
             let named = time_spelling::parse_offset(str::from_utf8(name).ok().filter(|_| is_whole)?)?;
             Some(scan.attempt(Scan::offset).filter(|_| named == Offset::UTC).unwrap_or(named))
@@ -352,9 +333,9 @@ impl<'a> Scan<'a> {
     }
 
     fn offset(&mut self) -> Option<Offset> {
-        let (is_apart, sign) = (self.take(b" ").is_some(), self.take(b"+-")?);
-        let digits = self.run(u8::is_ascii_digit);
-        let minutes = self.attempt(|scan| scan.take(b":").and_then(|_| scan.number(2..=2))).map(i64::from);
+        let (is_apart, sign) = (self.one_of(b" ").is_some(), self.one_of(b"+-")?);
+        let digits = self.take_while(u8::is_ascii_digit);
+        let minutes = self.attempt(|scan| scan.one_of(b":").and_then(|_| scan.number(2..=2))).map(i64::from);
         let (hours, minutes) = match (digits.len(), minutes) {
             (4, None) => (value_of(&digits[..2]), value_of(&digits[2..])),
             (2, Some(minutes)) => (value_of(digits), minutes),

@@ -7,8 +7,8 @@ use crate::expr::function::{Function, Types, define};
 use podium_data::Cell;
 use podium_data::Type::{Bool, Int, Text};
 
-const OF_TEXT: Types = Fixed(&[Text], Text);
-const OF_TWO_TEXTS: Types = Fixed(&[Text, Text], Text);
+pub const OF_TEXT: Types = Fixed(&[Text], Text);
+pub const OF_TWO_TEXTS: Types = Fixed(&[Text, Text], Text);
 const OF_TEXT_AND_COUNT: Types = Fixed(&[Text, Int], Text);
 const OF_ANYTHING: Types = Rule("any → string", |args| Some((vec![Text; args.len()], Text)));
 const TEST: Types = Fixed(&[Text, Text], Bool);

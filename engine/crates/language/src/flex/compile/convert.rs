@@ -2,14 +2,11 @@
 
 use super::types::{Ty, position_of};
 use super::{Checked, Operand, Unit, fail};
-use crate::expr::{Arg, Conversion, Env, Kernel, keeps_fraction};
+use crate::expr::{Arg, Conversion, Kernel, keeps_fraction};
 use crate::flex::code::{Call, Op, RecordType, Register};
 use crate::syntax::ast::{Expr, ExprKind, Name, ScriptExpr};
 use podium_data::diagnostic::{Diagnostic, Severity, Span};
-use podium_data::{Cell, Field, Opcode, Type, Value};
-
-/// A longer constant string is computed when the script runs.
-const FOLDED_TEXT_BYTES: usize = 4096;
+use podium_data::{Field, Opcode, Type, Value};
 
 impl Operand {
     pub(super) fn arg(&self, span: Span) -> Checked<Arg> {
@@ -31,12 +28,7 @@ pub fn resolve(name: &str, operands: &[Operand], span: Span) -> Checked<Kernel> 
 }
 
 fn fold(kernel: &Kernel, operands: &[Operand]) -> Option<Value> {
-    let mut env = Env::default();
-    let cells = operands.iter().map(|operand| Some(env.pool.cell(operand.literal.as_ref()?)));
-    let cells: Vec<Cell> = cells.collect::<Option<_>>().filter(|_| kernel.function.name != "now")?;
-    let cell = kernel.try_apply(&cells, &mut env).ok()?;
-    Some(env.pool.value(cell, kernel.result))
-        .filter(|value| !matches!(value, Value::Text(text) if text.len() > FOLDED_TEXT_BYTES))
+    kernel.fold(&operands.iter().map(|operand| operand.literal.as_ref()).collect::<Option<Vec<_>>>()?)
 }
 
 impl Unit<'_, '_> {

@@ -24,21 +24,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{Address, Code, FlexCode, Op, RecordType, Register, SharedCode};
 use crate::syntax::ast::{self, Expr, Name};
+use crate::syntax::{MOST_ERRORS, Parsed as Checked, fail};
 use podium_data::diagnostic::{Diagnostic, Span};
 use podium_data::zones::Zone;
 use podium_data::{Type, Value};
 use scope::Scopes;
 use types::Ty;
-
-/// Later errors are mostly echoes of earlier ones.
-const MOST_ERRORS: usize = 20;
-
-/// Boxed to keep the frames of a deep recursion small.
-type Checked<T> = Result<T, Box<Diagnostic>>;
-
-fn fail<T>(span: Span, message: impl Into<String>) -> Checked<T> {
-    Err(Box::new(Diagnostic::error(span, message)))
-}
 
 /// What scripts need to know from the planner.
 pub trait Host {

@@ -7,6 +7,7 @@ mod frequencies;
 mod merge_tree;
 mod moments;
 mod ordered;
+mod ordered_rows;
 mod sequences;
 mod state;
 mod sums;

@@ -1,8 +1,9 @@
 //! The aggregates that pick from their group in some order. Where rows can leave, they keep the whole group sorted.
 
+use super::ordered_rows::OrderedRows;
 use super::state::{Accumulator, present_values, state_of};
 use crate::ops::{Changes, Operands};
-use podium_data::{Cell, Decimal, Marks, Pool, RankedList, RowOrder, Rows, SortKey, Type, compare_cells};
+use podium_data::{Cell, Decimal, Marks, Pool, RankedList, SortKey, Type, compare_cells};
 use podium_language::expr::Env;
 use podium_language::plan::{AggregateCall, AggregateFunction, Plan};
 
@@ -141,12 +142,8 @@ pub struct Nth {
     from_end: bool,
     retracts: bool,
     filter: Option<usize>,
-    /// The operands that are stored: the value, then what it is ordered by.
-    stored: Vec<usize>,
-    order: RowOrder,
-    rows: Rows,
+    kept: OrderedRows,
     slots: Vec<RankedList<u32>>,
-    row: Vec<Cell>,
 }
 
 impl Nth {
@@ -154,23 +151,13 @@ impl Nth {
         let AggregateFunction::Nth { index, from_end, filter } = call.function else {
             unreachable!("it is built for these")
         };
-        let mut own = Operands::new(&plan.exprs);
-        own.add(call.args[0]);
-        let mut order = own.add_order(call.order.iter().copied());
-        if retracts {
-            // So that a delete finds a row with its own value.
-            order.0.push(SortKey::ascending(0, call.ty));
-        }
         Nth {
             index: index.try_into().unwrap_or(usize::MAX),
             from_end,
             retracts,
             filter: filter.map(|filter| operands.add(filter)),
-            stored: operands.add_all(own.roots()),
-            order,
-            rows: Rows::new(own.types()),
+            kept: OrderedRows::new(plan, call, operands, retracts),
             slots: Vec::new(),
-            row: Vec::new(),
         }
     }
 }
@@ -181,18 +168,16 @@ impl Accumulator for Nth {
             if self.filter.is_some_and(|filter| changes.column(filter)[index] != Cell::TRUE) {
                 continue;
             }
-            self.row.clear();
-            self.row.extend(self.stored.iter().map(|&position| changes.column(position)[index]));
+            self.kept.load(changes, index);
             let slots = state_of(&mut self.slots, group);
-            let end =
-                slots.partition_point(|&slot| self.order.compare(self.rows.get(slot), &self.row, &env.pool).is_le());
+            let end = self.kept.end_in(slots, &env.pool);
             if sign < 0 {
-                self.rows.remove(slots.remove(end - 1));
+                self.kept.rows.remove(slots.remove(end - 1));
                 continue;
             }
-            slots.insert(end, self.rows.add(self.row.iter().copied()));
+            slots.insert(end, self.kept.keep());
             if !self.retracts && slots.len() - 1 > self.index {
-                self.rows.remove(slots.remove(if self.from_end { 0 } else { slots.len() - 1 }));
+                self.kept.rows.remove(slots.remove(if self.from_end { 0 } else { slots.len() - 1 }));
             }
         }
     }
@@ -200,20 +185,20 @@ impl Accumulator for Nth {
     fn result(&mut self, group: u32, _: &mut Env) -> Cell {
         let slots = state_of(&mut self.slots, group);
         let place = if self.from_end { slots.len().checked_sub(self.index + 1) } else { Some(self.index) };
-        place.and_then(|place| slots.get(place)).map_or(Cell::NULL, |&slot| self.rows.get(slot)[0])
+        place.and_then(|place| slots.get(place)).map_or(Cell::NULL, |&slot| self.kept.rows.get(slot)[0])
     }
 
     fn reset(&mut self, group: u32) {
-        std::mem::take(state_of(&mut self.slots, group)).iter().for_each(|&slot| self.rows.remove(slot));
+        std::mem::take(state_of(&mut self.slots, group)).iter().for_each(|&slot| self.kept.rows.remove(slot));
     }
 
     fn mark(&self, marks: &mut Marks) {
-        self.rows.mark(marks);
+        self.kept.rows.mark(marks);
     }
 
     fn bytes(&self) -> usize {
-        self.rows.bytes()
-            + self.rows.slot_limit() * 2 * size_of::<u32>()
+        self.kept.rows.bytes()
+            + self.kept.rows.slot_limit() * 2 * size_of::<u32>()
             + self.slots.capacity() * size_of::<RankedList<u32>>()
     }
 }

@@ -1,11 +1,12 @@
 //! The aggregates that read their values in order: `string_agg`, and the means that weigh newer values more.
 
 use super::exact_sum::{ExactSum, Term};
+use super::ordered_rows::OrderedRows;
 use super::state::{Accumulator, state_of};
 use super::sums::or_overflow;
 use crate::ops::{Changes, Operands};
 use podium_data::limits::COMPUTED_TEXT_BYTES;
-use podium_data::{Cell, Marks, RankedList, RowOrder, Rows, SortKey};
+use podium_data::{Cell, Marks, RankedList, Rows};
 use podium_language::expr::{Env, Fault};
 use podium_language::plan::{AggregateCall, AggregateFunction, Plan};
 
@@ -15,14 +16,10 @@ const LEAST_WEIGHT: f64 = 1e-30;
 #[derive(Clone)]
 pub struct Sequence {
     function: AggregateFunction,
-    /// The operands that are stored: the value, then what it is ordered by.
-    stored: Vec<usize>,
-    order: RowOrder,
-    rows: Rows,
+    kept: OrderedRows,
     groups: Vec<Group>,
     /// For `DISTINCT`, which is ordered by the value.
     skips_repeats: bool,
-    row: Vec<Cell>,
 }
 
 #[derive(Clone, Default)]
@@ -35,13 +32,8 @@ struct Group {
 
 impl Sequence {
     pub fn new(plan: &Plan, call: &AggregateCall, operands: &mut Operands, retracts: bool) -> Self {
-        let mut own = Operands::new(&plan.exprs);
-        own.add(call.args[0]);
-        let mut order = own.add_order(call.order.iter().copied());
-        // So that a delete finds a row with its own value.
-        order.0.extend(retracts.then(|| SortKey::ascending(0, call.ty)));
-        let (stored, rows, function) = (operands.add_all(own.roots()), Rows::new(own.types()), call.function.clone());
-        Sequence { function, stored, order, rows, groups: Vec::new(), skips_repeats: call.distinct, row: Vec::new() }
+        let kept = OrderedRows::new(plan, call, operands, retracts);
+        Sequence { function: call.function.clone(), kept, groups: Vec::new(), skips_repeats: call.distinct }
     }
 }
 
@@ -74,24 +66,21 @@ impl Group {
 impl Accumulator for Sequence {
     fn update(&mut self, groups: &[u32], changes: Changes, env: &mut Env) {
         for (index, (&group, &sign)) in groups.iter().zip(changes.signs()).enumerate() {
-            self.row.clear();
-            self.row.extend(self.stored.iter().map(|&position| changes.column(position)[index]));
-            if self.row[0].is_null() {
+            self.kept.load(changes, index);
+            if self.kept.row[0].is_null() {
                 continue;
             }
             let (group, is_linear) =
                 (state_of(&mut self.groups, group), self.function == AggregateFunction::LinearMean);
-            let end = group
-                .slots
-                .partition_point(|&slot| self.order.compare(self.rows.get(slot), &self.row, &env.pool).is_le());
+            let end = self.kept.end_in(&group.slots, &env.pool);
             if sign < 0 {
-                self.rows.remove(group.slots.remove(end - 1));
+                self.kept.rows.remove(group.slots.remove(end - 1));
             }
             if is_linear {
-                group.reweigh(self.row[0], end - usize::from(sign < 0), sign.into(), &self.rows);
+                group.reweigh(self.kept.row[0], end - usize::from(sign < 0), sign.into(), &self.kept.rows);
             }
             if sign > 0 {
-                group.slots.insert(end, self.rows.add(self.row.iter().copied()));
+                group.slots.insert(end, self.kept.keep());
             }
         }
     }
@@ -102,7 +91,7 @@ impl Accumulator for Sequence {
         let mean = match &self.function {
             _ if len == 0 => return Cell::NULL,
             AggregateFunction::Joined(separator) => {
-                let mut values: Vec<Cell> = group.slots.iter().map(|&slot| self.rows.get(slot)[0]).collect();
+                let mut values: Vec<Cell> = group.slots.iter().map(|&slot| self.kept.rows.get(slot)[0]).collect();
                 values.dedup_by(|a, b| self.skips_repeats && a == b);
                 let parts: Vec<&str> = values.iter().map(|&value| &**env.pool.text(value)).collect();
                 if parts.iter().map(|part| part.len() + separator.len()).sum::<usize>() > COMPUTED_TEXT_BYTES {
@@ -114,7 +103,7 @@ impl Accumulator for Sequence {
             }
             &AggregateFunction::ExponentialMean(step) => {
                 let read = (LEAST_WEIGHT.ln() / (1.0 - step).ln()) as usize + 1;
-                let values = group.values(len.saturating_sub(read)..len, &self.rows).map(Cell::float);
+                let values = group.values(len.saturating_sub(read)..len, &self.kept.rows).map(Cell::float);
                 values.reduce(|mean, value| step * value + (1.0 - step) * mean).unwrap_or_default()
             }
             _ => group.weighted.term().to_float() / (len as f64 * (len as f64 + 1.0) / 2.0),
@@ -123,14 +112,16 @@ impl Accumulator for Sequence {
     }
 
     fn reset(&mut self, group: u32) {
-        std::mem::take(state_of(&mut self.groups, group)).slots.iter().for_each(|&slot| self.rows.remove(slot));
+        std::mem::take(state_of(&mut self.groups, group)).slots.iter().for_each(|&slot| self.kept.rows.remove(slot));
     }
 
     fn mark(&self, marks: &mut Marks) {
-        self.rows.mark(marks);
+        self.kept.rows.mark(marks);
     }
 
     fn bytes(&self) -> usize {
-        self.rows.bytes() + self.rows.slot_limit() * 2 * size_of::<u32>() + self.groups.capacity() * size_of::<Group>()
+        self.kept.rows.bytes()
+            + self.kept.rows.slot_limit() * 2 * size_of::<u32>()
+            + self.groups.capacity() * size_of::<Group>()
     }
 }

@@ -6,7 +6,7 @@ mod threshold;
 use side::Side;
 pub use threshold::ThresholdJoin;
 
-use super::joint_test::{JointTest, Pick, pick};
+use super::joint_test::{JointTest, Pick, pick_outputs};
 use super::{Changes, Inputs, Operator, Round, RowBuffer, Wiring};
 use podium_data::limits::{JOIN_EXTRA_ROWS, OPERATOR_STATE_BYTES};
 use podium_data::{Batch, Cell, Lookup, Marks, Sign};
@@ -34,7 +34,7 @@ const PADDING: u32 = u32::MAX;
 
 impl HashJoin {
     pub fn new(join: &Join, wiring: &mut Wiring) -> Self {
-        let outputs = wiring.outputs.clone().into_iter().map(|source| pick(source, wiring)).collect();
+        let outputs = pick_outputs(wiring);
         let counting = if join.stream_side.is_none() { FaultCounting::WhilePresent } else { FaultCounting::OnArrival };
         let residual = join.residual.map(|condition| JointTest::new(condition, counting, wiring));
         let sides = [0, 1].map(|side| {

@@ -3,7 +3,7 @@
 //! Keeping the rows in order would cost every change a search. Only the rows near the cut are listed instead, about the
 //! square root of all, and the others are looked at again only once the cut has passed all of those.
 
-use crate::ops::joint_test::{Pick, pick};
+use crate::ops::joint_test::{Pick, pick, pick_outputs};
 use crate::ops::{Changes, Inputs, Operator, Round, Wiring};
 use podium_data::{Batch, Cell, Lookup, Marks, RowSet, Sign, Type};
 use podium_language::plan::Threshold;
@@ -61,7 +61,7 @@ fn least_cell_from(bound: Cell, bound_type: Type, ty: Type, is_strict: bool) -> 
 
 impl ThresholdJoin {
     pub fn new(threshold: &Threshold, wiring: &mut Wiring) -> Self {
-        let outputs = wiring.outputs.clone().into_iter().map(|source| pick(source, wiring)).collect();
+        let outputs = pick_outputs(wiring);
         let (value, bound) = (pick(threshold.value, wiring).1, pick(threshold.bound, wiring).1);
         let single_types = wiring.operands[threshold.single_side].types();
         ThresholdJoin {

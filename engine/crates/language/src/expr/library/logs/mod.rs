@@ -10,13 +10,11 @@ pub use json::elements as json_elements;
 use podium_data::Type::{Int, Text};
 use podium_data::{Cell, Value};
 
+use super::text::{OF_TEXT, OF_TWO_TEXTS};
 use crate::expr::call::{Call, Outcome};
 use crate::expr::function::Types::Fixed;
-use crate::expr::function::{Function, Types, define};
+use crate::expr::function::{Function, define};
 use crate::expr::{Arg, Fault};
-
-const OF_TEXT: Types = Fixed(&[Text], Text);
-const OF_TWO_TEXTS: Types = Fixed(&[Text, Text], Text);
 
 #[rustfmt::skip]
 pub static FUNCTIONS: &[Function] = &[
