@@ -1,6 +1,7 @@
 //! An input whose rows are set aside in segments gives all that it would give from memory.
 
 use std::io::{self, Cursor, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fastrand::Rng;
 use podium_runtime::Settings;
@@ -13,6 +14,7 @@ struct Disk {
     is_absent: bool,
     is_full: bool,
     is_broken: bool,
+    files_opened: AtomicUsize,
 }
 
 struct File(Cursor<Vec<u8>>, Arc<Disk>);
@@ -47,7 +49,10 @@ fn page_with(disk: Arc<Disk>, segment_rows: usize, held_input_bytes: usize) -> P
         let disk = disk.clone();
         Box::new(move || match disk.is_absent {
             true => Err(io::Error::other("no file system")),
-            false => Ok(Box::new(File(Cursor::default(), disk))),
+            false => {
+                disk.files_opened.fetch_add(1, Ordering::Relaxed);
+                Ok(Box::new(File(Cursor::default(), disk)))
+            }
         })
     });
     Page::set_up(settings)
@@ -107,6 +112,26 @@ fn every_view_is_the_same_after_random_requests() {
             });
             assert_eq!(held, segmented, "seed {seed}, {request:?}");
         }
+    }
+}
+
+#[test]
+fn only_a_file_that_is_far_out_of_order_needs_a_second_file_to_be_sorted() {
+    for (disorder, files) in [(25, 1), (1200, 2)] {
+        let (text, disk) = (clicks(&mut Rng::with_seed(2), 12_000, disorder), Arc::<Disk>::default());
+        let mut events = source(1, "events", Origin::File);
+        events.options.time = TimeColumn::Named("time".into());
+        let [held, segmented] = [Page::new(), page_with(disk.clone(), 1000, 0)].map(|mut page| {
+            page.set_files(vec![(events.clone(), &text)]);
+            let (status, mut rows) = (page.source_status(), Vec::new());
+            let track = &page.host.session().store().tracks[0];
+            track.visit(0..track.len(), |table, places, _| {
+                rows.extend(places.map(|row| (table.lines[row], Vec::from_iter(table.values(row)))));
+            });
+            (status, rows)
+        });
+        assert!(held == segmented && held.1.len() == 11_999 && held.0.rejected == 1, "{disorder}");
+        assert_eq!(disk.files_opened.load(Ordering::Relaxed), files);
     }
 }
 

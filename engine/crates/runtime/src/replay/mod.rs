@@ -21,4 +21,4 @@ pub use search::{Crossing, Search, Searched, StepBack};
 pub use seeking::Replay;
 pub use segments::{SegmentWriter, Segments, clocks_after};
 pub use store::{Position, Store};
-pub use track::Track;
+pub use track::{Track, sort_by_time};

@@ -200,14 +200,7 @@ impl Track {
 
     /// Forgets the rows that it holds, for those that come next. Without `clocks`, they are sorted by time.
     pub(crate) fn replace(&mut self, mut table: Table, clocks: Option<Vec<Micros>>) {
-        self.places = Vec::new();
-        if let Some(times) = table.times.as_ref().filter(|times| clocks.is_none() && !times.is_sorted()) {
-            let mut order: Vec<(Micros, u32)> = times.iter().copied().zip(0..).collect();
-            order.sort_unstable();
-            self.places = order.iter().map(|&(_, row)| row).collect();
-            drop(order);
-            reorder(&mut table, &self.places);
-        }
+        self.places = if clocks.is_none() { sort_by_time(&mut table) } else { Vec::new() };
         self.forgotten += self.table.len();
         (self.table, self.clocks) = (table.into(), clocks);
     }
@@ -243,6 +236,17 @@ impl Track {
     pub(super) fn count(&self, passes: impl Fn(Micros) -> bool) -> usize {
         self.forgotten + self.rows_playing(passes)
     }
+}
+
+/// Equal times keep their order. Gives the place that each row had, or nothing if none has moved.
+pub fn sort_by_time(table: &mut Table) -> Vec<u32> {
+    let Some(times) = table.times.as_ref().filter(|times| !times.is_sorted()) else { return Vec::new() };
+    let mut order: Vec<(Micros, u32)> = times.iter().copied().zip(0..).collect();
+    order.sort_unstable();
+    let places = Vec::from_iter(order.iter().map(|&(_, row)| row));
+    drop(order);
+    reorder(table, &places);
+    places
 }
 
 fn reorder(table: &mut Table, order: &[u32]) {

@@ -162,7 +162,7 @@ impl Load {
                 };
             }
             Load::Segmenting(segmenting) => {
-                if let Some(track) = segmenting.step(&recipe.input)? {
+                if let Some(track) = segmenting.step(&recipe.input, settings)? {
                     let (source, report) = (segmenting.source.clone(), std::mem::take(&mut segmenting.report));
                     *self = done(recipe, track, source.description().clone(), report, Whereabouts::InSegments(source));
                 }

@@ -10,6 +10,7 @@ mod guess;
 mod jumps;
 mod listing;
 mod load;
+mod near_order;
 mod polls;
 mod report;
 mod sample;

@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use super::arrival::Arrival;
+use super::near_order::{NearOrder, TooLate};
 use super::report::Report;
 use crate::error::Error;
 use crate::pieces::read_piece;
@@ -19,11 +20,20 @@ pub struct Segmenting {
     pub report: Report,
     /// Until its end.
     scan: Option<Box<dyn Scan>>,
-    sorting: Option<TimeOrder>,
+    sorting: Sorting,
     /// Until the track is whole.
     writer: Option<SegmentWriter>,
     arrival: Arrival,
 }
+
+enum Sorting {
+    None,
+    /// It is tried first, since the other sets every row aside once more, and at its full size.
+    Near(NearOrder),
+    Whole(Box<TimeOrder>),
+}
+
+const IN_PIECES: ScanRequest = ScanRequest { is_wanted: &|_| true, is_whole: false, keeps_timeless_rows: false };
 
 fn needs_sorting(description: &Description, arrival: Arrival) -> bool {
     description.timed && !description.in_time_order && arrival == Arrival::ByTime
@@ -55,8 +65,11 @@ impl Segmenting {
         settings: &Settings,
     ) -> Result<Self, ReadError> {
         let description = source.description();
-        let scan = source.scan(&ScanRequest { is_wanted: &|_| true, is_whole: false, keeps_timeless_rows: false })?;
-        let sorting = needs_sorting(description, arrival).then(|| TimeOrder::new(settings.cursors.clone()));
+        let scan = source.scan(&IN_PIECES)?;
+        let sorting = match needs_sorting(description, arrival) {
+            true => Sorting::Near(NearOrder::new(settings.cursors.budget_bytes / 8)),
+            false => Sorting::None,
+        };
         let writer = SegmentWriter::new(file, &blank(description), description.rows as usize, settings.segment_rows);
         Ok(Segmenting { source, report: Report::default(), scan: Some(scan), sorting, writer: Some(writer), arrival })
     }
@@ -66,11 +79,11 @@ impl Segmenting {
         let read = self.scan.as_ref().map_or(1.0, |scan| scan.progress());
         let written = self.writer.as_ref().map_or(0, SegmentWriter::len) as f64;
         let written = (written / self.source.description().rows.max(1) as f64).min(1.0);
-        if self.sorting.is_some() { (2.0 * read + written) / 3.0 } else { read }
+        if matches!(self.sorting, Sorting::Whole(_)) { (2.0 * read + written) / 3.0 } else { read }
     }
 
     /// Does a little more, and gives the track once that is all.
-    pub fn step(&mut self, input: &str) -> Result<Option<Track>, ReadError> {
+    pub fn step(&mut self, input: &str, settings: &Settings) -> Result<Option<Track>, ReadError> {
         let Segmenting { scan, report, sorting, writer, .. } = self;
         let mut read = || {
             let Some(reading) = scan else { return Ok(None) };
@@ -80,13 +93,23 @@ impl Segmenting {
             scan.take_if(|_| has_ended);
             Ok(Some(table))
         };
-        let piece = match sorting {
-            Some(sorting) => sorting.next(read),
-            None => read(),
-        };
         let unwritten = |error: io::Error| not_set_aside(error.kind());
+        let piece = match sorting {
+            Sorting::None => read(),
+            Sorting::Whole(order) => order.next(read),
+            Sorting::Near(order) => match read().map(|piece| order.next(piece)) {
+                Ok(Ok(piece)) => Ok(piece),
+                Err(error) => Err(error),
+                Ok(Err(TooLate)) => {
+                    *sorting = Sorting::Whole(TimeOrder::new(settings.cursors.clone()).into());
+                    (*scan, *report) = (Some(self.source.scan(&IN_PIECES)?), Report::default());
+                    return writer.iter_mut().try_for_each(SegmentWriter::start_over).map(|()| None).map_err(unwritten);
+                }
+            },
+        };
         match piece {
             Err(Error::Reading(_, error)) => Err(error),
+            Err(Error::Cursor(podium_cursors::Error::Spill(error))) => Err(unwritten(error)),
             Err(error) => Err(not_set_aside(error.reason())),
             Ok(Some(table)) => writer.iter_mut().try_for_each(|it| it.add(&table)).map(|()| None).map_err(unwritten),
             Ok(None) => {

@@ -1,6 +1,6 @@
 //! Cuts a track's rows into segments, and writes them.
 
-use std::io;
+use std::io::{self, SeekFrom};
 use std::sync::OnceLock;
 
 use super::outline::Sampler;
@@ -16,6 +16,7 @@ const SEGMENT_BYTES: usize = 4 << 20;
 /// Takes rows in the order in which they are to play.
 pub struct SegmentWriter {
     written: Segments,
+    all_rows: usize,
     segment_rows: usize,
     filling: Table,
     sampler: Sampler,
@@ -35,11 +36,18 @@ impl SegmentWriter {
             times: Recent::new(RECENT_TIMES_BYTES),
             rows: Recent::new(RECENT_ROWS_BYTES),
         };
-        SegmentWriter { written, segment_rows, filling: Table::default(), sampler: Sampler::new(all_rows) }
+        SegmentWriter { written, all_rows, segment_rows, filling: Table::default(), sampler: Sampler::new(all_rows) }
     }
 
     pub fn len(&self) -> usize {
         self.written.len()
+    }
+
+    /// Forgets every row that it has had.
+    pub fn start_over(&mut self) -> io::Result<()> {
+        self.written.index.clear();
+        (self.filling, self.sampler) = (Table::default(), Sampler::new(self.all_rows));
+        self.written.file.get_mut().expect("nothing panics holding it").seek(SeekFrom::Start(0)).map(drop)
     }
 
     pub fn add(&mut self, table: &Table) -> io::Result<()> {
