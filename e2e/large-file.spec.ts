@@ -32,7 +32,7 @@ test('a file of over a gibibyte is read where it is, and replayed from segments'
   const setAside = () => page.evaluate('navigator.storage.getDirectory().then((it) => Array.fromAsync(it.keys())).then((names) => names.length)');
   await expect.poll(setAside).toBe(1);
 
-  await setProgram(page, 'SELECT host, count(*) AS n FROM large KEEP 1 HOUR GROUP BY host ORDER BY n DESC LIMIT 10;');
+  await setProgram(page, 'SELECT host, count(*) AS n FROM events KEEP 1 HOUR GROUP BY host ORDER BY n DESC LIMIT 10;');
   await expectBoard(page, boardAt(Math.max(...events.slice(-5).map(({ time }) => time))));
   const timeline = page.getByRole('slider', { name: 'Timeline' });
   for (const fraction of [0.1, 0.7]) {

@@ -73,7 +73,9 @@ try {
   await button(page, 'Play').click();
   await button(page, 'Pause').waitFor();
   const { tasks, speed } = await watchFrames(page);
+  // A pause may fall among the lines of one second, which the counts cannot tell apart.
   await button(page, 'Pause').click();
+  await page.mouse.click(...(await onTimeline(page, SEEKS[0])));
   await expectRightBoard(page, counts);
   const memory: number = await page.workers()[0].evaluate('wasm_bindgen().then(({ memory }) => memory.buffer.byteLength)');
   const { usage = 0 } = await page.evaluate(() => navigator.storage.estimate());

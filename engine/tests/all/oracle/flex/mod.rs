@@ -137,10 +137,10 @@ fn scripts_equal_the_interpreter_at_every_batch_size() {
     assert!(with_rows >= seeds.end * 9 / 10, "only {with_rows} programs had a result");
 }
 
-/// In these, a query takes the first of several rows that one handler has output, or a script divides a count.
+/// In these, a query can tell how the outputs of one step arrive, or a script divides a count.
 #[test]
 fn scripts_equal_the_interpreter_at_seeds_that_are_rare() {
-    [226, 472, 5765, 7380].into_iter().for_each(|seed| _ = Case::new(seed, 50, 5).check_batches(1, false));
+    [226, 472, 3581, 5765, 7380].into_iter().for_each(|seed| _ = Case::new(seed, 50, 5).check_batches(1, false));
 }
 
 /// Enough strings for the pool to be swept while variables, containers and caches hold some.

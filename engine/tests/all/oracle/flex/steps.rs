@@ -127,7 +127,12 @@ impl<'a> Model<'a> {
         work(self);
         // As in an input window, an update renews a row that can age, even if its values stay.
         let changes = net_changes(&before, &self.rows(output), self.program.output.ages());
-        self.changes.extend(changes.into_iter().map(|change| (self.script.clock, change.record)));
+        for Change { record, .. } in changes {
+            self.changes.push((self.script.clock, record));
+            if !self.program.output.ages() {
+                self.pass_downstream(if record.opcode == Opcode::Delete { 'd' } else { 'p' }, record.cells);
+            }
+        }
     }
 
     fn handle_changes(&mut self, input: usize) {
@@ -156,21 +161,20 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// A query downstream sees the rows arrive in the order of their output. One that cannot age keeps its place
-    /// while its values stay.
+    /// The rows of a window that ages arrive in the order of their output, and not as a step's net change.
     fn change_output(&mut self, change: impl FnOnce(&mut Window)) {
-        let (output, ages) = (self.program.inputs.len(), self.program.output.ages());
+        let output = self.program.inputs.len();
         let before = self.rows(output);
         change(&mut self.windows[output]);
-        let after = self.rows(output);
-        for (_, gone) in before.iter().filter(|(key, _)| !after.contains_key(*key)) {
-            self.pass_downstream('d', gone.cells);
+        if self.program.output.ages() {
+            let after = self.rows(output);
+            let gone = before.iter().filter(|(key, _)| !after.contains_key(*key));
+            gone.for_each(|(_, row)| self.pass_downstream('d', row.cells));
+            let mut new =
+                Vec::from_iter(after.values().filter(|new| before.values().all(|it| it.arrival != new.arrival)));
+            new.sort_by_key(|row| row.arrival);
+            new.into_iter().for_each(|row| self.pass_downstream('p', row.cells));
         }
-        let stays = |old: &Row, new: &Row| if ages { old.arrival == new.arrival } else { old.cells == new.cells };
-        let mut new =
-            Vec::from_iter(after.iter().filter(|(key, new)| !before.get(*key).is_some_and(|it| stays(it, new))));
-        new.sort_by_key(|(_, row)| row.arrival);
-        new.into_iter().for_each(|(_, row)| self.pass_downstream('p', row.cells));
     }
 
     fn pass_downstream(&mut self, opcode: char, cells: Cells) {
