@@ -86,7 +86,7 @@ try {
   console.log(`| a seek, until the first tile is right: the median and the slowest of ${seeks.length} | ${median(seeks).toFixed(1)} s, ${Math.max(...seeks).toFixed(1)} s | |`);
   console.log(`| lines played a second, at the day's mean rate | ${Math.round((speed * LINES) / 86_400 / 1000)},000 | |`);
   console.log(`| main-thread tasks over 50 ms while playing | ${tasks.length} | |`);
-  console.log(`| the engine's memory, at its peak | ${Math.round(memory / 2 ** 20)} MiB | 2,560 MiB |`);
+  console.log(`| the most memory that the engine has had by then | ${Math.round(memory / 2 ** 20)} MiB | 2,560 MiB |`);
   console.log(`| the browser's storage | ${Math.round(usage / 2 ** 20)} MiB | |`);
 } finally {
   await browser.close();
