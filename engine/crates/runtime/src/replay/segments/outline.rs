@@ -31,7 +31,8 @@ impl Sampler {
         let fitting = ROWS.min(BYTES / segment.bytes().div_ceil(segment.len())).max(1);
         let stride = self.all_rows.div_ceil(fitting).max(1);
         // Scattered, so that data which repeats with a period is not sampled in step with it.
-        let scattered = |row: usize| row + (self.sample.len() + row / stride).wrapping_mul(0x9E37_79B9) / 7 % stride;
+        let drawn = self.starts.len() + self.sample.len();
+        let scattered = |row: usize| row + (drawn + row / stride).wrapping_mul(0x9E37_79B9) / 7 % stride;
         let mut rows = Vec::from_iter((0..segment.len()).step_by(stride).map(scattered));
         rows.retain(|&row| row < segment.len());
         rows.extend(self.starts.is_empty().then_some(0));
