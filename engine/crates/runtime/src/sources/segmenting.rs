@@ -29,7 +29,7 @@ pub struct Segmenting {
 enum Sorting {
     None,
     /// It is tried first, since the other sets every row aside once more, and at its full size.
-    Near(NearOrder),
+    Near(Box<NearOrder>),
     Whole(Box<TimeOrder>),
 }
 
@@ -67,7 +67,7 @@ impl Segmenting {
         let description = source.description();
         let scan = source.scan(&IN_PIECES)?;
         let sorting = match needs_sorting(description, arrival) {
-            true => Sorting::Near(NearOrder::new(settings.cursors.budget_bytes / 8)),
+            true => Sorting::Near(NearOrder::new(settings.cursors.budget_bytes / 8).into()),
             false => Sorting::None,
         };
         let writer = SegmentWriter::new(file, &blank(description), description.rows as usize, settings.segment_rows);
