@@ -4,7 +4,7 @@
 OLDEST_RUST=1.95.0
 RUST=1.96.0
 TRUNK=0.21.14
-BINARYEN=121
+BINARYEN=121 # the oldest whose wasm-split has been tried; before 110, wasm-opt builds a page that cannot start
 WASM_BINDGEN=0.2.130 # must equal the crate's version in Cargo.toml
 OLDEST_NODE=20
 CHDB=26.11.1

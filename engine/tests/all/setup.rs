@@ -12,12 +12,12 @@ fn pretend(folder: &Path, name: &str, version: &str) {
 }
 
 #[test]
-fn a_wasm_opt_that_builds_a_broken_page_is_passed_over() {
+fn an_older_binaryen_is_passed_over() {
     let folder = tempfile::tempdir().unwrap();
     let own = folder.path().join("bin");
     pretend(&folder.path().join("podium/binaryen-121/node_modules/.bin"), "wasm-opt", "version 121");
     ["node", "trunk"].iter().for_each(|name| pretend(&own, name, "99.0.0"));
-    for (found, used) in [(99, 121), (109, 121), (110, 110), (130, 130)] {
+    for (found, used) in [(99, 121), (109, 121), (120, 121), (121, 121), (130, 130)] {
         pretend(&own, "wasm-opt", &format!("version {found} (version_{found})"));
         let script = "set -euo pipefail; . ../scripts/tools.sh; has_rust() { true; }; cargo_tool() { true; }
             need_toolchain; wasm-opt --version";
