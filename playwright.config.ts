@@ -1,5 +1,4 @@
 import { defineConfig } from '@playwright/test';
-import { availableParallelism } from 'node:os';
 import { chromiumOptions } from './e2e/support/chromium';
 
 const port = process.env.PODIUM_TEST_PORT ?? '4173';
@@ -10,8 +9,6 @@ export default defineConfig({
   testMatch: '*.spec.ts',
   testIgnore: 'bench/**',
   fullyParallel: true,
-  // Playwright takes half of the cores, and a single test leaves much of two idle.
-  workers: Math.max(2, Math.floor(availableParallelism() / 2)),
   forbidOnly: true,
   timeout: 90_000,
   expect: { timeout: 15_000, toPass: { timeout: 15_000 } },
