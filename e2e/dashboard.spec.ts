@@ -2,7 +2,7 @@
 
 import type { Page } from '@playwright/test';
 import { FIRST_SCREEN, HOUR, type Request, failingShare, groups, spelled, top } from './support/access-log';
-import { openClicks } from './support/clicks';
+import { openClicks, pauseMidway } from './support/clicks';
 import { REQUESTS, addTile, chips, cutRows, inMenu, openLog, tiles, titles } from './support/dashboard';
 import { cutNumbers, sidewaysScrolls, smallTargets } from './support/layout';
 import {
@@ -282,7 +282,7 @@ for (const [width, height, hasTouch] of [[390, 844, true], [1920, 1080, false]] 
       await visit(page);
       await choose(page, 'Examples', /shop’s dashboard/);
       await expect(titles(page)).toHaveCount(6);
-      await button(page, 'Pause').click();
+      await pauseMidway(page);
       await tiles(page).nth(1).getByRole('rowheader').first().click();
       await expect(chips(page)).toHaveCount(1);
       await button(page, 'More options').click();

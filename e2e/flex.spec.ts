@@ -1,4 +1,5 @@
 import type { Locator, Page } from '@playwright/test';
+import { pauseMidway } from './support/clicks';
 import { button, choose, expect, expectAccessible, openTab, paste, pick, rowsOf, setProgram, test, visit } from './support/podium';
 import { readFileSync } from 'node:fs';
 
@@ -86,13 +87,13 @@ test('a sorted list is rewritten more than an unsorted one', async ({ page }) =>
   await openExample(page, /unsorted top 10/, 'Changes');
   await button(page, 'Play').click();
   await expect(page.getByText('Pause to look inside the event caches')).toBeVisible();
-  await button(page, 'Pause').click();
+  await pauseMidway(page);
   await expect(page.getByRole('region', { name: 'Cache best in Picker' })).toBeVisible();
   const all = async (name: RegExp): Promise<number> => {
     const row = page.getByRole('table', { name: 'Changes so far' }).getByRole('row', { name });
     return Number((await row.locator('b').innerText()).replaceAll(',', ''));
   };
-  expect(await all(/^sorted/)).toBeGreaterThan(await all(/^unsorted/));
+  await expect(async () => expect(await all(/^sorted/)).toBeGreaterThan(await all(/^unsorted/))).toPass();
 });
 
 test('counts the changes of a program that has no Flex', async ({ page }) => {

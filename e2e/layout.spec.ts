@@ -1,9 +1,9 @@
 // What must hold of every tab, menu and dialog, on screens of every size.
 
 import type { Locator, Page } from '@playwright/test';
-import { openClicks } from './support/clicks';
+import { openClicks, pauseMidway } from './support/clicks';
 import { cutNumbers, sidewaysScrolls, smallTargets } from './support/layout';
-import { button, choose, drop, expect, leaderboard, openTab, pick, setProgram, test, visit } from './support/podium';
+import { button, choose, clock, drop, expect, expectBoard, leaderboard, openTab, pick, setProgram, test, visit } from './support/podium';
 
 const NAMES = ['Northern Consolidated Holdings', '4111111111111111', '192.168.100.200', 'birch', 'cedar'];
 const LARGE = ['time,account,region,amount,units']
@@ -36,7 +36,7 @@ async function tour(page: Page, check: (view: string) => Promise<void>): Promise
   };
   const inPanel = (text: string | RegExp) => page.getByRole('tabpanel').getByText(text);
   await visit(page);
-  await button(page, 'Pause').click();
+  await pauseMidway(page);
   await look('example', leaderboard(page));
   await drop(page, { 'ledger of large amounts.csv': LARGE });
   await expect(leaderboard(page)).toContainText('cedar');
@@ -106,11 +106,18 @@ test('the checks notice what they are for', async ({ page }) => {
 test('a low screen shows Why’s gaps and events, and the program’s error', async ({ page }) => {
   await page.setViewportSize({ width: 1366, height: 650 });
   await visit(page);
-  await button(page, 'Pause').click();
+  // The longest wait in words, and more events than are listed, make the card as tall as it gets.
+  const moment = (second: number) => new Date(Date.UTC(2025, 2, 1, 9) + second * 1000 + (second === 3999 ? 646 : 0)).toISOString();
+  const rows = Array.from({ length: 4000 }, (_, second) => `${moment(second)},${['ash', 'elm', 'ash', 'elm', 'ash', 'fir'][second % 6]},/p${second % 7},r${second % 5},${second % 90}`);
+  await drop(page, { 'events.csv': ['time,user,page,region,ms', ...rows].join('\n') });
+  await expect(clock(page)).toContainText('10:06:39');
+  await setProgram(page, 'SELECT user, count(*) AS n\nFROM events KEEP 3597 SECONDS\nGROUP BY user\nORDER BY n DESC LIMIT 10');
+  await expectBoard(page, ['1 ash 1,798', '2 elm 1,200', '3 fir 599']);
   await leaderboard(page).getByRole('button').nth(1).click();
-  const events = page.getByRole('table', { name: 'Events in the window' }).getByRole('row');
-  for (const part of [page.getByText(/ahead$|, level$/).first(), page.locator('.facts dd').nth(3), events.nth(1), events.nth(3)]) {
-    await expect(part).toBeInViewport({ ratio: 0.5 });
+  await expect(page.locator('.facts')).toContainText('in 354 milliseconds');
+  const thirdEvent = page.getByRole('table', { name: 'Events in the window' }).getByRole('row').nth(3).getByRole('cell').first();
+  for (const part of [page.getByText(/ahead$|, level$/).first(), page.locator('.facts dd').nth(3), thirdEvent]) {
+    await expect(part).toBeInViewport({ ratio: 1 });
   }
   await setProgram(page, 'SELECT nobody FROM events');
   await expect(page.getByRole('list', { name: 'Problems' }).getByText('nobody')).toBeInViewport({ ratio: 1 });

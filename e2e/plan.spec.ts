@@ -1,6 +1,7 @@
 import type { Locator, Page } from '@playwright/test';
 import { readFile } from 'node:fs/promises';
 import { gunzipSync } from 'node:zlib';
+import { pauseMidway } from './support/clicks';
 import { test } from './support/clickhouse';
 import {
   button, choose, downloaded, drop, expect, expectAccessible, expectBoard, leaderboard, openTab, rowsOf, setProgram, visit,
@@ -153,13 +154,12 @@ test('the sum-product example gives the same board on a server', async ({ page, 
   await visit(page);
   await choose(page, 'Examples', /sum-product/);
   await expect(leaderboard(page).getByRole('columnheader', { name: 'revenue' })).toBeVisible();
-  await button(page, 'Pause').click();
-  await expect(button(page, 'Play')).toBeVisible();
+  await pauseMidway(page);
   await connect(page, { Address: clickhouse.address });
   await expect(status(page)).toContainText('comes from');
   await openTab(page, 'Leaderboard');
+  await expect(leaderboard(page).getByRole('rowheader').nth(5)).toBeVisible();
   const remote = await rowsOf(leaderboard(page));
-  expect(remote.length).toBeGreaterThan(5);
   await button(page, 'From ClickHouse').click();
   await button(page, 'Disconnect').click();
   await expect(status(page)).toBeEmpty();

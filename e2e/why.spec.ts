@@ -1,4 +1,4 @@
-import { atMinute, FINAL_BOARD, openClicks } from './support/clicks';
+import { atMinute, FINAL_BOARD, openClicks, pauseMidway } from './support/clicks';
 import { button, choose, clock, editor, expect, expectBoard, leaderboard, pick, test, visit } from './support/podium';
 
 test('a selected row shows its gaps, its next expiry, its history and its events, and drills down', async ({ page }) => {
@@ -67,7 +67,8 @@ test('times are shown in the chosen zone', async ({ page }) => {
 test('the example of a pattern lists the carts behind a country, and none of their payments', async ({ page }) => {
   await visit(page);
   await choose(page, 'Examples', /Carts with no payment/);
-  await button(page, 'Pause').click();
+  await expect(leaderboard(page).getByRole('columnheader', { name: 'country' })).toBeVisible();
+  await pauseMidway(page);
   const first = leaderboard(page).getByRole('row').nth(1);
   const country = (await first.getByRole('button').textContent()) ?? '';
   await first.getByRole('button').click();

@@ -1,7 +1,7 @@
 // A small log whose boards can be worked out by eye.
 
 import type { Page } from '@playwright/test';
-import { expectBoard, paste, visit } from './podium';
+import { button, clock, expect, expectBoard, paste, visit } from './podium';
 
 export const CLICKS = `time,user,page,ms,items
 2025-03-01T09:00:00Z,ash,/home,100,1
@@ -30,6 +30,16 @@ export async function onTimeline(page: Page, fraction: number): Promise<[number,
   const box = await page.getByRole('slider', { name: 'Timeline' }).boundingBox();
   if (!box) throw new Error('The timeline is not on screen.');
   return [box.x + box.width * fraction, box.y + 3];
+}
+
+/** Pause alone stops an example at a different moment in each run. */
+export async function pauseMidway(page: Page): Promise<void> {
+  await button(page, 'Pause').click();
+  await expect(button(page, 'Play')).toBeVisible();
+  const paused = await clock(page).innerText();
+  await page.mouse.click(...(await onTimeline(page, 0.6)));
+  await expect(clock(page)).not.toHaveText(paused);
+  await expect(page.getByRole('contentinfo')).toHaveAttribute('aria-busy', 'false');
 }
 
 /** The timeline of `CLICKS` runs for 24 minutes: 9 of events, and 15 for the window to drain. */

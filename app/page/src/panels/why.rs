@@ -75,6 +75,8 @@ fn Detail() -> impl IntoView {
     };
     let fact =
         |name: &'static str, value: Memo<String>| view! { <div><dt>{name}</dt><dd title=value>{value}</dd></div> };
+    // The wait changes its length as the replay plays. On a line of its own, it moves nothing below it.
+    let expiry = of_row(|row| row.next_expiry.as_deref().unwrap_or("none").replace(", in ", "\nin "));
     let events = of_row(|row| row.events.clone());
     let traced = Memo::new(move |_| events.read().is_some());
     view! {
@@ -84,6 +86,7 @@ fn Detail() -> impl IntoView {
                 <div class="card-head">
                     <i class="dot" style:background=move || css_colour(app.colours.of(&who.read())) />
                     <h3 class="grow">{who}</h3>
+                    <Pick label="Exclude" excludes=true />
                     <IconButton label="Close" symbol=Icon::CLOSE action=close />
                 </div>
                 <Marker mark />
@@ -92,9 +95,9 @@ fn Detail() -> impl IntoView {
                     {fact("Value", of_row(move |row| value(&row.value, format.get())))}
                     {fact("Above it", of_row(move |row| gap(&row.above, format.get(), "ahead")))}
                     {fact("Below it", of_row(move |row| gap(&row.below, format.get(), "behind")))}
-                    {fact("Next expiry", of_row(|row| row.next_expiry.clone().unwrap_or("none".into())))}
+                    {fact("Next expiry", expiry)}
                 </dl>
-                <Pick />
+                <Show when=move || app.tiles.are_several()><Pick label="Filter the other tiles" excludes=false /></Show>
                 <Drill />
             </div>
             <div class="card why-events">
@@ -130,30 +133,23 @@ fn gap(gap: &Option<Gap>, format: Format, side: &str) -> String {
 }
 
 fn event_count(page: &podium_protocol::TablePage) -> String {
-    let all = counted(page.row_count, "event");
-    if (page.rows.len() as u32) < page.row_count { format!("the newest {} of {all}", page.rows.len()) } else { all }
+    match (page.rows.len() as u32) < page.row_count {
+        true => format!("newest {} of {}", page.rows.len(), grouped(page.row_count)),
+        false => counted(page.row_count, "event"),
+    }
 }
 
 #[component]
-fn Pick() -> impl IntoView {
+fn Pick(label: &'static str, excludes: bool) -> impl IntoView {
     let app = use_app();
     let (key, can_pick) = (of_row(|row| row.key.clone()), app.frames.of_boards(|boards| boards.caption.can_pick));
-    let pick = move |excludes: bool| {
+    let pick = move |_| {
         focus_board_next();
         app.tiles.pick(app.tiles.chosen.get_untracked().id, key.get_untracked(), excludes);
         app.frames.select_row(None);
         app.tiles.is_open.update(|is_open| *is_open &= excludes);
     };
-    view! {
-        <Show when=move || can_pick.get()>
-            <div class="row pick">
-                <Show when=move || app.tiles.are_several()>
-                    <button class="button small" on:click=move |_| pick(false)>"Filter the other tiles"</button>
-                </Show>
-                <button class="button small" on:click=move |_| pick(true)>"Exclude"</button>
-            </div>
-        </Show>
-    }
+    view! { <Show when=move || can_pick.get()><button class="button small pick" on:click=pick>{label}</button></Show> }
 }
 
 #[component]
