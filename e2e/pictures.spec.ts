@@ -48,6 +48,16 @@ test('a picture and a Markdown table have the title, the source and the rows, an
   await expect(page.getByText('The picture was not made. The present program does not run.')).toBeVisible();
 });
 
+test('a picture of gains and losses has the line at zero', async ({ page }) => {
+  await openClicks(page);
+  await setProgram(page, 'SELECT user, sum(ms) - 700 AS gain FROM events GROUP BY user ORDER BY gain DESC LIMIT 4');
+  await expect(leaderboard(page)).toContainText('660');
+  await choose(page, 'Export', 'Picture or video');
+  const svg = String((await downloaded(page, () => button(page, 'Save as SVG').click())).bytes);
+  const uprights = [...svg.matchAll(/<rect x="([\d.]+)"[^>]* width="1" /g)].map(([, x]) => x);
+  expect([uprights.length, new Set(uprights).size]).toEqual([4, 1]);
+});
+
 test('a picture is of the dashboard with its filters, or of one tile', async ({ page }) => {
   await openLog(page);
   await button(leaderboard(page), '/cart').click();

@@ -217,6 +217,7 @@ fn row(Table { shown, room, name_room, names, picked, can_pick, .. }: Table, row
                     <span class="track">
                         <i class="bar" class:negative=move || { row.read().bar < 0.0 }
                             style=("--bar", move || format!("{:.3}", row.read().bar)) />
+                        <i class="zero" />
                         <span class="behind">{behind}</span>
                     </span>
                     {trend}
