@@ -20,9 +20,7 @@ impl Engine {
             return Ok(run.flow().rows(output));
         }
         let table = self.cursor_rows(output)?;
-        Ok((0..table.len())
-            .map(|row| (0..table.fields.len()).map(|column| table.value(row, column)).collect())
-            .collect())
+        Ok((0..table.len()).map(|row| table.values(row).collect()).collect())
     }
 
     /// A stream's rows since the last drain, which it then forgets.

@@ -34,7 +34,7 @@ pub use prefixed::Prefixed;
 pub use ranked_list::RankedList;
 pub use row_set::{Lookup, RowSet};
 pub use rows::Rows;
-pub use table::{Rejected, Table};
+pub use table::{Rejected, Table, clocks_after};
 pub use tournament::Tournament;
 pub use types::{Field, Type};
 pub use value::Value;

@@ -13,6 +13,12 @@ pub struct Table {
 }
 
 impl Table {
+    /// It has no rows yet.
+    pub fn blank(fields: &[Field], is_timed: bool) -> Self {
+        let (fields, columns) = (fields.to_vec(), vec![Vec::new(); fields.len()]);
+        Table { fields, columns, times: is_timed.then(Vec::new), ..Table::default() }
+    }
+
     pub fn len(&self) -> usize {
         self.lines.len()
     }
@@ -29,9 +35,24 @@ impl Table {
         (0..self.columns.len()).map(move |column| self.value(row, column))
     }
 
+    /// About one row in `stride`. They are scattered, so that data which repeats with a period is not sampled in step
+    /// with it, and another `draw` scatters them otherwise.
+    pub fn scattered_rows(&self, stride: usize, draw: usize) -> impl Iterator<Item = usize> {
+        let scattered = move |row: usize| row + (draw + row / stride).wrapping_mul(0x9E37_79B9) / 7 % stride;
+        (0..self.len()).step_by(stride).map(scattered).filter(|&row| row < self.len())
+    }
+
     pub fn bytes(&self) -> usize {
         self.len() * size_of::<Cell>() * (self.columns.len() + 2) + self.pool.bytes()
     }
+}
+
+/// The clock after each of these times has arrived: the newest so far.
+pub fn clocks_after(before: Option<Micros>, times: &[Micros]) -> impl Iterator<Item = Micros> {
+    times.iter().scan(before.unwrap_or(Micros::MIN), |clock, &time| {
+        *clock = time.max(*clock);
+        Some(*clock)
+    })
 }
 
 /// A row that was left out, and why. The reason quotes the offending value or key.

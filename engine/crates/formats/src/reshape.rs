@@ -7,7 +7,7 @@ use podium_data::{Cell, Table, Type};
 /// Adds rows to a table that has the same fields, or has no rows yet.
 pub fn append_rows(from: &Table, rows: Range<usize>, to: &mut Table) {
     if to.is_empty() {
-        *to = Table { fields: from.fields.clone(), columns: vec![Vec::new(); from.fields.len()], ..Table::default() };
+        *to = Table::blank(&from.fields, false);
     }
     // Where strings repeat, each is looked up once.
     let mut imported = vec![Cell::NULL; Some(from.pool.code_limit()).filter(|&codes| codes <= rows.len()).unwrap_or(0)];

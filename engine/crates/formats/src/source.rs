@@ -115,8 +115,7 @@ pub struct Piece {
 
 impl Piece {
     pub(crate) fn empty(fields: &[Field], timed: bool) -> Piece {
-        let (fields, columns) = (fields.to_vec(), vec![Vec::new(); fields.len()]);
-        Piece { table: Table { fields, columns, times: timed.then(Vec::new), ..Table::default() }, ..Piece::default() }
+        Piece { table: Table::blank(fields, timed), ..Piece::default() }
     }
 
     /// Its rows, if it has any, have the same fields.

@@ -186,7 +186,7 @@ struct Long {
 
 impl Long {
     fn unpivot(&self, wide: Table, rejected: &mut Piece) -> Table {
-        let (ty, mut long) = (self.fields[self.kept.len() + 1].ty, Piece::empty(&self.fields, false).table);
+        let (ty, mut long) = (self.fields[self.kept.len() + 1].ty, Table::blank(&self.fields, false));
         for (row, &line) in wide.lines.iter().enumerate() {
             let kept =
                 self.kept.iter().map(|&at| long.pool.import(wide.columns[at][row], wide.fields[at].ty, &wide.pool));

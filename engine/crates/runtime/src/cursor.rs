@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use crate::cursor_settings::{CursorSettings, SpillSlot, opener};
+use crate::cursor_settings::{CursorSettings, SpillSlot, is_awaited, opener};
 use crate::error::Error;
 use crate::news::{News, Warning};
 use crate::pieces::Pieces;
@@ -96,7 +96,7 @@ impl CursorRun {
 
     /// As [`Execution::step`]. It does nothing until the spill file is ready, because it could not wait for it later.
     pub fn step(&mut self, want: usize, news: &mut Vec<News>) -> Result<(), Error> {
-        if self.spill.upgrade().is_some_and(|slot| slot.lock().is_ok_and(|slot| slot.is_none())) {
+        if self.spill.upgrade().as_deref().is_some_and(is_awaited) {
             return Ok(());
         }
         self.spill = Weak::new();

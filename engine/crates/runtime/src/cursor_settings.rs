@@ -10,6 +10,10 @@ pub type SpillSlot = Mutex<Option<OpenSpillFile>>;
 /// Fills the slot, at once or later. If the slot has gone by then, so should the file.
 pub type OpenSpill = Arc<dyn Fn(Weak<SpillSlot>) + Send + Sync>;
 
+pub(crate) fn is_awaited(slot: &SpillSlot) -> bool {
+    slot.lock().is_ok_and(|slot| slot.is_none())
+}
+
 /// Opens the file that is in the slot by then. It owns the slot, so that the file goes as soon as its user does.
 pub fn opener(slot: Arc<SpillSlot>) -> OpenSpillFile {
     Box::new(move || match slot.lock().expect("nothing panics holding it").take() {

@@ -26,7 +26,7 @@ pub use cursor_settings::{CursorSettings, OpenSpill, SpillSlot};
 pub use error::{Advice, Error};
 pub use news::{News, Warning};
 pub use pieces::read_piece;
-pub use replay::{Crossing, Player, Position, Replay, Retrace, Search, Searched, StepBack, Store, Track, clocks_after};
+pub use replay::{Crossing, Player, Position, Replay, Retrace, Search, Searched, StepBack, Store, Track};
 pub use run::Run;
 pub use session::{Loaded, Next, Prepared, Session};
 pub use settings::{Mode, Settings, Timeline};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::cursor_settings::{CursorSettings, SpillSlot, opener};
+use crate::cursor_settings::{CursorSettings, SpillSlot, is_awaited, opener};
 use crate::error::Error;
 use podium_cursors::TimeSorter;
 use podium_data::Table;
@@ -26,8 +26,7 @@ impl TimeOrder {
             return Ok(self.sorter.as_mut().map(TimeSorter::next_piece).transpose()?.flatten());
         }
         // The sorter could not wait for its file later.
-        let is_awaited = |slot: &Arc<SpillSlot>| slot.lock().is_ok_and(|slot| slot.is_none());
-        let must_wait = self.settings.open_spill.is_some() && self.file.as_ref().is_some_and(is_awaited);
+        let must_wait = self.settings.open_spill.is_some() && self.file.as_deref().is_some_and(is_awaited);
         if must_wait || self.sorter.as_mut().map_or(Ok(false), TimeSorter::catch_up)? {
             return Ok(Some(Table::default()));
         }

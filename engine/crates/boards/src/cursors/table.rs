@@ -43,7 +43,7 @@ impl CursorTable {
     pub fn page(&self, view: &TableView, zone: &TimeZone) -> Result<TablePage, String> {
         let (run, rows) = self.state.as_ref().map_err(|error| format!("The cursor stopped: {}.", error.reason()))?;
         let in_view = (view.first_row as usize..rows.len()).take(view.rows as usize);
-        let values = |row| run.as_written((0..rows.fields.len()).map(|column| rows.value(row, column)).collect());
+        let values = |row| run.as_written(rows.values(row).collect());
         Ok(TablePage {
             output: view.output.clone(),
             columns: show::columns(run.fields()),

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use podium_data::{Cell, Field, Micros, Table, Type};
+use podium_data::{Cell, Field, Micros, Table, Type, clocks_after};
 use podium_formats::Description;
-use podium_runtime::{Track, clocks_after};
+use podium_runtime::Track;
 
 use super::derived::column_behind;
 use super::names::words_of;
@@ -69,7 +69,7 @@ impl<'a> Profile<'a> {
     pub fn of(track: &'a Track, description: &'a Description) -> Self {
         let (input, table, is_feed) = (&track.input, track.outline(), track.is_feed());
         let times = table.times.as_deref().map(|times| match track.plays_as_arrived() && !is_feed {
-            true => clocks_after(Micros::MIN, times).into(),
+            true => clocks_after(None, times).collect(),
             false => times.into(),
         });
         let (all_rows, keys, figures) = (track.len(), Vec::new(), Vec::new());
@@ -214,10 +214,8 @@ fn latest_events(table: &Table) -> Vec<usize> {
 
 /// None is NULL.
 pub fn sampled_cells(table: &Table, column: usize) -> Vec<Cell> {
-    // Spread over the file, and scattered, so that data which repeats with a period is not sampled in step with it.
-    let stride = table.len().div_ceil(SAMPLED_ROWS).max(1);
-    let rows = (0..table.len()).step_by(stride).map(|row| row + (row / stride).wrapping_mul(0x9E37_79B9) / 7 % stride);
-    rows.filter_map(|row| table.columns[column].get(row)?.non_null()).collect()
+    let rows = table.scattered_rows(table.len().div_ceil(SAMPLED_ROWS).max(1), 0);
+    rows.filter_map(|row| table.columns[column][row].non_null()).collect()
 }
 
 fn suitable_functions(table: &Table, column: usize, is_feed: bool) -> Vec<Suggestion> {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Report;
 use crate::ops::Round;
 use podium_data::diagnostic::find_named;
-use podium_data::{Batch, Cell, Field, Micros, Opcode, Pool, Rejected, Table, Type, extend};
+use podium_data::{Batch, Cell, Field, Micros, Opcode, Pool, Rejected, Table, Type, clocks_after, extend};
 use podium_language::expr::ExprKind;
 use podium_language::plan::{ColumnSource, ElementKind, Input, NodeId, OPCODE_COLUMN, Op, Period, Plan, Retention};
 
@@ -197,7 +197,7 @@ impl InputPort {
                 }
                 ColumnSource::Time => column.extend(times.iter().map(|&time| Cell(time))),
                 ColumnSource::Clock if times.is_empty() => fill(column, env.clock.map_or(Cell::NULL, Cell)),
-                ColumnSource::Clock => column.extend(clocks(env.clock, times).map(Cell)),
+                ColumnSource::Clock => column.extend(clocks_after(env.clock, times).map(Cell)),
                 ColumnSource::Arrival => column.extend((self.arrivals..self.arrivals + count).map(Cell)),
                 ColumnSource::Opcode => fill(column, Cell(opcode as i64)),
                 ColumnSource::Place => column.extend(rows.clone().map(|row| Cell((self.first_place + row) as i64))),
@@ -217,14 +217,6 @@ impl InputPort {
         }
         env.clock = if times.is_empty() { env.clock } else { Some(clock) };
     }
-}
-
-/// The clock after each arrival.
-fn clocks(before: Option<Micros>, times: &[Micros]) -> impl Iterator<Item = Micros> {
-    times.iter().scan(before.unwrap_or(Micros::MIN), |clock, &time| {
-        *clock = time.max(*clock);
-        Some(*clock)
-    })
 }
 
 fn windows_timed_by(plan: &Plan, input: NodeId, is_running: &[bool]) -> Vec<Period> {

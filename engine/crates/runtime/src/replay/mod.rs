@@ -19,6 +19,6 @@ pub use player::Player;
 pub use retrace::Retrace;
 pub use search::{Crossing, Search, Searched, StepBack};
 pub use seeking::Replay;
-pub use segments::{SegmentWriter, Segments, clocks_after};
+pub use segments::{SegmentWriter, Segments};
 pub use store::{Position, Store};
 pub use track::{Track, sort_by_time};

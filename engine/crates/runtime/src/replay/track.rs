@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::segments::{Segments, clocks_after};
-use podium_data::{Field, Micros, Table, Value};
+use super::segments::Segments;
+use podium_data::{Field, Micros, Table, Value, clocks_after};
 use podium_formats::{ReadError, append_rows, conform};
 
 #[derive(Clone, Default)]
@@ -40,16 +40,17 @@ impl Track {
         if !places.is_empty() {
             reorder(&mut table, &places);
         }
-        let clocks = table.times.as_ref().map(|times| clocks_after(Micros::MIN, times));
+        let clocks = table.times.as_ref().map(|times| clocks_after(None, times).collect());
         Track { input, table: table.into(), clocks, is_whole_file: true, places, ..Track::default() }
     }
 
     pub fn of_feed(input: String) -> Self {
-        let table = Arc::new(Table { times: Some(Vec::new()), ..Table::default() });
+        let table = Arc::new(Table::blank(&[], true));
         Track { input, table, clocks: Some(Vec::new()), ..Track::default() }
     }
 
-    pub(crate) fn of_segments(input: String, blank: Table, segments: Segments, is_as_written: bool) -> Self {
+    pub(crate) fn of_segments(input: String, segments: Segments, is_as_written: bool) -> Self {
+        let blank = Table::blank(&segments.outline().fields, segments.outline().times.is_some());
         let (clocks, segments) = (blank.times.clone().filter(|_| is_as_written), Some(segments.into()));
         Track { input, table: blank.into(), clocks, is_whole_file: true, segments, ..Track::default() }
     }

@@ -39,12 +39,6 @@ fn needs_sorting(description: &Description, arrival: Arrival) -> bool {
     description.timed && !description.in_time_order && arrival == Arrival::ByTime
 }
 
-fn blank(description: &Description) -> Table {
-    let Description { fields, timed, .. } = description;
-    let columns = vec![Vec::new(); fields.len()];
-    Table { fields: fields.clone(), columns, times: timed.then(Vec::new), ..Table::default() }
-}
-
 pub fn not_set_aside(why: impl ToString) -> ReadError {
     let why = why.to_string();
     ReadError::Refused(format!(
@@ -70,7 +64,8 @@ impl Segmenting {
             true => Sorting::Near(NearOrder::new(settings.cursors.budget_bytes / 8).into()),
             false => Sorting::None,
         };
-        let writer = SegmentWriter::new(file, &blank(description), description.rows as usize, settings.segment_rows);
+        let blank = Table::blank(&description.fields, description.timed);
+        let writer = SegmentWriter::new(file, blank, description.rows as usize, settings.segment_rows);
         Ok(Segmenting { source, report: Report::default(), scan: Some(scan), sorting, writer: Some(writer), arrival })
     }
 
@@ -114,8 +109,7 @@ impl Segmenting {
             Ok(Some(table)) => writer.iter_mut().try_for_each(|it| it.add(&table)).map(|()| None).map_err(unwritten),
             Ok(None) => {
                 let segments = writer.take().expect("a load ends once").finish().map_err(unwritten)?;
-                let (blank, is_as_written) = (blank(self.source.description()), self.arrival == Arrival::AsWritten);
-                Ok(Some(Track::of_segments(input.into(), blank, segments, is_as_written)))
+                Ok(Some(Track::of_segments(input.into(), segments, self.arrival == Arrival::AsWritten)))
             }
         }
     }

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use self::recent::Recent;
 pub use self::writer::SegmentWriter;
 use podium_cursors::SpillFile;
-use podium_data::{Cell, Field, Micros, Table, Value};
+use podium_data::{Cell, Micros, Table, Value, clocks_after};
 use podium_formats::ReadError;
 
 const RECENT_TABLES_BYTES: usize = 128 << 20;
@@ -36,11 +36,10 @@ struct Times {
 }
 
 pub struct Segments {
-    fields: Vec<Field>,
-    is_timed: bool,
     index: Vec<Entry>,
     file: Mutex<Box<dyn SpillFile>>,
     failure: OnceLock<ReadError>,
+    /// It also says what the rows are like.
     outline: Table,
     tables: Recent<Table>,
     times: Recent<Times>,
@@ -112,14 +111,14 @@ impl Segments {
 
     fn table(&self, segment: usize) -> Arc<Table> {
         self.tables.get(segment, || {
-            let (entry, fields) = (&self.index[segment], &self.fields);
+            let (entry, fields, is_timed) = (&self.index[segment], &self.outline.fields, self.outline.times.is_some());
             let rows = entry.rows.len();
             let table = match self.read(entry.offset, entry.bytes) {
-                Some(bytes) => codec::decode(&bytes, rows, fields, self.is_timed),
+                Some(bytes) => codec::decode(&bytes, rows, fields, is_timed),
                 None => Table {
                     fields: fields.clone(),
                     columns: vec![vec![Cell::NULL; rows]; fields.len()],
-                    times: self.is_timed.then(|| self.times(segment).own.clone()),
+                    times: is_timed.then(|| self.times(segment).own.clone()),
                     lines: vec![0; rows],
                     ..Table::default()
                 },
@@ -136,7 +135,7 @@ impl Segments {
                 Some(bytes) => codec::decode_times(&bytes, entry.rows.len()),
                 None => vec![entry.clock; entry.rows.len()],
             };
-            let clocks = clocks_after(before.map_or(Micros::MIN, |it| it.clock), &own);
+            let clocks = clocks_after(before.map(|it| it.clock), &own).collect();
             (Times { own, clocks }.into(), 2 * entry.rows.len() * size_of::<Micros>())
         })
     }
@@ -147,13 +146,4 @@ impl Segments {
         let failed = |error| format!("its rows were set aside, and could not be read back ({error}); open it again");
         outcome.map_err(|error| self.failure.set(ReadError::Refused(failed(error)))).ok().map(|()| bytes)
     }
-}
-
-/// For each of these times, the newest so far.
-pub fn clocks_after(before: Micros, times: &[Micros]) -> Vec<Micros> {
-    let newest = |clock: &mut Micros, &time: &Micros| {
-        *clock = time.max(*clock);
-        Some(*clock)
-    };
-    times.iter().scan(before, newest).collect()
 }

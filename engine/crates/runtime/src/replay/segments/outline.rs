@@ -14,7 +14,7 @@ const FEW_VALUES: usize = 32;
 
 pub struct Sampler {
     /// About as many as will come.
-    all_rows: usize,
+    pub all_rows: usize,
     sample: Table,
     /// How many rows the sample had before each segment.
     starts: Vec<usize>,
@@ -30,11 +30,7 @@ impl Sampler {
     pub fn add(&mut self, segment: &Table) {
         let fitting = ROWS.min(BYTES / segment.bytes().div_ceil(segment.len())).max(1);
         let stride = self.all_rows.div_ceil(fitting).max(1);
-        // Scattered, so that data which repeats with a period is not sampled in step with it.
-        let drawn = self.starts.len() + self.sample.len();
-        let scattered = |row: usize| row + (drawn + row / stride).wrapping_mul(0x9E37_79B9) / 7 % stride;
-        let mut rows = Vec::from_iter((0..segment.len()).step_by(stride).map(scattered));
-        rows.retain(|&row| row < segment.len());
+        let mut rows = Vec::from_iter(segment.scattered_rows(stride, self.starts.len() + self.sample.len()));
         rows.extend(self.starts.is_empty().then_some(0));
         self.find_new_values(segment, &mut rows);
         rows.sort_unstable();

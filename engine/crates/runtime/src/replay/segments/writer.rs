@@ -16,7 +16,6 @@ const SEGMENT_BYTES: usize = 4 << 20;
 /// Takes rows in the order in which they are to play.
 pub struct SegmentWriter {
     written: Segments,
-    all_rows: usize,
     segment_rows: usize,
     filling: Table,
     sampler: Sampler,
@@ -24,19 +23,17 @@ pub struct SegmentWriter {
 
 impl SegmentWriter {
     /// `blank` has no rows, and says what they will be like. About `all_rows` will come.
-    pub fn new(file: Box<dyn SpillFile>, blank: &Table, all_rows: usize, segment_rows: usize) -> Self {
+    pub fn new(file: Box<dyn SpillFile>, blank: Table, all_rows: usize, segment_rows: usize) -> Self {
         let written = Segments {
-            fields: blank.fields.clone(),
-            is_timed: blank.times.is_some(),
             index: Vec::new(),
             file: file.into(),
             failure: OnceLock::new(),
-            outline: blank.clone(),
+            outline: blank,
             tables: Recent::new(RECENT_TABLES_BYTES),
             times: Recent::new(RECENT_TIMES_BYTES),
             rows: Recent::new(RECENT_ROWS_BYTES),
         };
-        SegmentWriter { written, all_rows, segment_rows, filling: Table::default(), sampler: Sampler::new(all_rows) }
+        SegmentWriter { written, segment_rows, filling: Table::default(), sampler: Sampler::new(all_rows) }
     }
 
     pub fn len(&self) -> usize {
@@ -46,7 +43,7 @@ impl SegmentWriter {
     /// Forgets every row that it has had.
     pub fn start_over(&mut self) -> io::Result<()> {
         self.written.index.clear();
-        (self.filling, self.sampler) = (Table::default(), Sampler::new(self.all_rows));
+        (self.filling, self.sampler) = (Table::default(), Sampler::new(self.sampler.all_rows));
         self.written.file.get_mut().expect("nothing panics holding it").seek(SeekFrom::Start(0)).map(drop)
     }
 
