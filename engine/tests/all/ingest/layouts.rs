@@ -159,6 +159,36 @@ not a request
 }
 
 #[test]
+fn a_padded_status_is_a_number() {
+    let line = |who, status| format!("{who} - - [01/May/2024:10:00:00 +0000] \"GET / HTTP/1.1\" {status} 05\n");
+    let log = [line("a", "200"), line("a", "000"), line("a,b", "009")].concat();
+    for pattern in [None, Some(r#"%h %l %u %t "%r" %>s %b"#.into())] {
+        let table = read(&log, &Options { pattern, ..untimed() }).1.table;
+        let status = table.fields.iter().position(|field| field.name == "status").unwrap();
+        assert_eq!((table.fields[status].ty, table.fields[status + 1].ty), (Type::Int, Type::Int));
+        assert_eq!([0, 1, 2].map(|row| table.value(row, status).to_string()), ["200", "0", "9"]);
+    }
+    check("#Fields: c-ip sc-status\na 200\nb 000\n", "c-ip:string sc-status:long / a 200 / b 0", &[]);
+}
+
+#[test]
+fn an_unescaped_quote_rejects_its_line_and_shifts_no_field() {
+    let line = |end| format!("a - - [01/May/2024:10:00:00 +0000] \"GET / HTTP/1.1\" 200 5 {end}\n");
+    let rejected_lines = |end| {
+        let log = line(r#""-" "x" 0.1"#).repeat(9) + &line(end);
+        Vec::from_iter(read(&log, &untimed()).1.rejected.iter().map(|it| it.line))
+    };
+    for end in [r#""-" "a "q" b" 0.3"#, r#""-" ""a (b c)"" 0.3"#, r#""-" "5" screen""#, r#""/a"b" "x" 0.3"#] {
+        assert_eq!(rejected_lines(end), [10], "{end}");
+    }
+    for end in
+        [r#""-" "x""10.0.0.1""#, r#""-" "x" 0.3 via:"a b""#, r#""-" "x" 0.3 {"a":"b"}"#, r#""-" "x" 0.3 k="v\"""#]
+    {
+        assert_eq!(rejected_lines(end), [0; 0], "{end}");
+    }
+}
+
+#[test]
 fn the_client_is_the_first_of_the_forwarded_addresses() {
     for (who, expected) in [
         ("10.0.0.7, 10.1.1.1, 10.1.1.2 - ann", "10.0.0.7|ann|NULL|10.1.1.1, 10.1.1.2"),

@@ -28,11 +28,7 @@ pub fn access_log<'a>(line: &'a str, values: &mut Vec<Named<'a>>, most: usize) -
     };
     let (host, proxies) = client_and_proxies(addresses);
     let request = rest.starts_with('"').then(|| take_word(&mut rest))??;
-    let (status, bytes) = (take_word(&mut rest)?, take_word(&mut rest)?);
-    let is_count = |word: &str| word == "-" || is_digits(word);
-    if !is_count(&status) || !is_count(&bytes) {
-        return None;
-    }
+    let (status, bytes) = (count(take_word(&mut rest)?)?, count(take_word(&mut rest)?)?);
     let [method, path, query] = match request {
         Cow::Borrowed(request) => request_parts(request).map(Cow::from),
         Cow::Owned(request) => request_parts(&request).map(|part| part.to_owned().into()),
@@ -44,6 +40,19 @@ pub fn access_log<'a>(line: &'a str, values: &mut Vec<Named<'a>>, most: usize) -
     values.extend(virtual_host.map(|name| named("vhost".into(), name.into(), true)));
     values.extend((!proxies.is_empty()).then(|| named("proxies".into(), proxies.into(), true)));
     further_fields(rest, values, most)
+}
+
+/// A status or a size, or the dash that stands for none.
+pub fn count(word: Cow<str>) -> Option<Cow<str>> {
+    let digits = without_padding(&word);
+    (word == "-" || is_digits(&word)).then_some(())?;
+    Some(if digits.len() == word.len() { word } else { digits.to_owned().into() })
+}
+
+/// Servers write a status of `000` or `009`, whose zeros would make the whole column text.
+#[inline]
+pub fn without_padding(digits: &str) -> &str {
+    &digits[digits.bytes().take(digits.len().saturating_sub(1)).take_while(|&byte| byte == b'0').count()..]
 }
 
 pub fn is_text(place_in_usual: usize) -> bool {
@@ -59,7 +68,7 @@ pub fn named<'a>(name: Cow<'a, str>, text: Cow<'a, str>, is_string: bool) -> Nam
 
 /// Those after the agent. It stops once there are more than `most` values.
 pub fn further_fields<'a>(mut rest: &'a str, values: &mut Vec<Named<'a>>, most: usize) -> Option<()> {
-    let mut unnamed = 0;
+    let (mut unnamed, mut has_met_quote) = (0, false);
     while !rest.is_empty() && values.len() <= most {
         let name = match take_key(&mut rest) {
             Some(key) if USUAL.contains(&key) => format!("{key}_2").into(),
@@ -69,7 +78,14 @@ pub fn further_fields<'a>(mut rest: &'a str, values: &mut Vec<Named<'a>>, most: 
                 if unnamed == 1 { "extra1".into() } else { format!("extra{unnamed}").into() }
             }
         };
-        values.push(named(name, take_word(&mut rest)?, false));
+        let (is_bare, word) = (!rest.starts_with('"'), take_word(&mut rest)?);
+        // A quote that nothing opened ends an agent or a referer, which an unescaped one has cut short.
+        let quote = word.find('"').filter(|_| is_bare && !has_met_quote);
+        if quote.is_some_and(|at| word[at..].bytes().all(|byte| byte == b'"')) {
+            return None;
+        }
+        has_met_quote |= quote.is_some();
+        values.push(named(name, word, false));
     }
     (values.len() <= most).then_some(())
 }

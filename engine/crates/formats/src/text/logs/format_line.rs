@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use jiff::fmt::strtime::BrokenDownTime;
 
-use super::access::{client_and_proxies, request_parts};
+use super::access::{client_and_proxies, count, request_parts};
 use super::stamp;
 use crate::text::row::Named;
 
@@ -252,7 +252,7 @@ impl Variable {
         };
         let owned = |text: &str| Cow::from(text.to_owned());
         match self.name.as_str() {
-            "status" | "body_bytes_sent" | "bytes_sent" if text != "-" && text.parse::<u64>().is_err() => return None,
+            "status" | "body_bytes_sent" | "bytes_sent" => add(&self.column, count(text)?),
             "request" => {
                 ["method", "path", "query"]
                     .into_iter()

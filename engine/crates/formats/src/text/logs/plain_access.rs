@@ -1,7 +1,7 @@
 //! Splits a web server log. Nearly all of its lines are written to the letter, and those are read in one pass, with their
 //! columns known by number. Any other line is left to [`access_log`], which gives the same for these.
 
-use super::access::{USUAL, access_log, further_fields, is_text, named, request_parts};
+use super::access::{USUAL, access_log, further_fields, is_text, named, request_parts, without_padding};
 use crate::ReadError;
 use crate::text::row::{Item, Named, Rest, Sink};
 
@@ -46,7 +46,7 @@ impl<'a> Scan<'a> {
     #[inline(always)]
     fn count(&mut self) -> Option<&'a str> {
         self.skip(" ")?;
-        self.take_while(|byte| byte.is_ascii_digit()).or_else(|| self.skip("-").map(|()| "-"))
+        self.take_while(|byte| byte.is_ascii_digit()).map(without_padding).or_else(|| self.skip("-").map(|()| "-"))
     }
 
     #[inline(always)]
@@ -147,6 +147,7 @@ mod tests {
             "\u{A0}",
             "\0",
             "7",
+            "0",
             "a",
             "?",
             " HTTP/",

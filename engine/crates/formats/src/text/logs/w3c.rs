@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::access::without_padding;
 use super::colours::without_colours;
 use crate::text::delimited::{Record, take_record};
 use crate::text::row::{Item, Rest, Sink, is_fence};
@@ -27,6 +28,7 @@ enum Kind {
     Clock,
     Text,
     Flag,
+    Status,
 }
 
 impl FieldsLog {
@@ -72,6 +74,7 @@ impl FieldsLog {
                 self.fields.push(match name {
                     "date" if has_clock => (None, Kind::Date),
                     "time" if has_clock => (sink.columns().index(name, line)?, Kind::Clock),
+                    "sc-status" => (sink.columns().index(name, line)?, Kind::Status),
                     _ => (sink.columns().index(name, line)?, Kind::Any),
                 });
             }
@@ -122,6 +125,7 @@ impl FieldsLog {
                     item.text = format!("{date} {clock}{}", if self.is_local { "" } else { "Z" }).into();
                 }
                 (Kind::Flag, flag @ ("T" | "F")) => item.text = if flag == "T" { "true" } else { "false" }.into(),
+                (Kind::Status, digits) => item.text = without_padding(digits).to_owned().into(),
                 (Kind::Text, _) => item.is_string = true,
                 _ => {}
             }
