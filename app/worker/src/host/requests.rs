@@ -27,7 +27,13 @@ impl Host {
                 self.set_program(&text, question);
             }
             Request::SetImports(files) => self.session.set_files(files),
-            Request::SetSources(listed) => self.set_sources(listed, bytes),
+            Request::SetSources(listed) => {
+                if !self.sources.is_empty() && self.sources.iter().all(|old| listed.iter().all(|new| new.id != old.id))
+                {
+                    self.call_off_moves();
+                }
+                self.set_sources(listed, bytes);
+            }
             Request::Feed { source, messages } => self.session.receive(source, messages),
             Request::FeedPreface { source, messages } => self.session.receive_preface(source, messages),
             Request::PreviewPattern { source, pattern } => {
@@ -122,6 +128,14 @@ impl Host {
         let state = self.tiles.get_mut(tile.id)?;
         state.select(self.session.run()?, Some(key));
         question::drill_down(&state.board, question, state.selected_key()?, column, (&self.session, &self.chosen.zone))
+    }
+
+    /// Those that were asked of data that has gone since would move the clock of what has taken its place.
+    fn call_off_moves(&mut self) {
+        self.waiting.retain(|request| match request {
+            Request::Transport(command) => matches!(command, Transport::Pause | Transport::SetSpeed(_)),
+            _ => true,
+        });
     }
 
     /// Serves the requests that can be served now, and says whether that is all of them.
