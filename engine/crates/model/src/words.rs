@@ -47,15 +47,15 @@ impl Measure {
     }
 }
 
-/// Exactly, such as `90 minutes` or `5 hours 45 minutes`, but for years, which may be a leap day out. One year stays
-/// 365 days, since it could be taken for a calendar's.
+/// Exactly, such as `90 minutes` or `5 hours 45 minutes`, but for years, which may be some leap days short and are
+/// never longer. One year stays 365 days, since it could be taken for a calendar's.
 pub fn length(millis: Millis) -> String {
     const UNITS: [(u64, &str); 5] =
         [(86_400_000, "day"), (3_600_000, "hour"), (60_000, "minute"), (1000, "second"), (1, "millisecond")];
     let counted = |count: u64, unit: &str| format!("{count} {unit}{}", if count == 1 { "" } else { "s" });
     let (days, millis) = (millis / 86_400_000.0, millis.round() as u64);
     let years = (days / 365.25).round();
-    if years >= 2.0 && (days == 365.0 * years || (days - 365.25 * years).abs() <= 1.0) {
+    if years >= 2.0 && (365.0 * years..=365.0 * years + (years / 4.0).floor()).contains(&days) {
         return counted(years as u64, "year");
     }
     let at = UNITS.iter().position(|(size, _)| millis.is_multiple_of(*size)).unwrap_or(0);
@@ -117,8 +117,8 @@ mod tests {
 
     #[test]
     fn lengths_are_in_units_that_a_person_would_use() {
-        let minutes = [90.0, 345.0, 1440.0, 365.0 * 1440.0, 1827.0 * 1440.0];
-        let words = ["90 minutes", "5 hours 45 minutes", "1 day", "365 days", "5 years"];
+        let minutes = [90.0, 345.0, 1440.0, 365.0 * 1440.0, 731.0 * 1440.0, 1826.0 * 1440.0];
+        let words = ["90 minutes", "5 hours 45 minutes", "1 day", "365 days", "731 days", "5 years"];
         assert_eq!(minutes.map(|minutes| length(minutes * 60_000.0)), words);
     }
 

@@ -101,7 +101,9 @@ impl Profile<'_> {
     fn amount(&self) -> Option<String> {
         let is_money = |name: &str| self.unit(name).is_some_and(|unit| unit != '%');
         let is_amount = |name: &&String| place_among(AMOUNT_WORDS, name).is_some() || is_money(name) && !is_rate(name);
-        self.figures.iter().find(is_amount).cloned()
+        // Rows that have been counted already.
+        let tally = || self.figures.iter().find(|name| name.eq_ignore_ascii_case("count"));
+        self.figures.iter().find(is_amount).or_else(tally).cloned()
     }
 
     fn added_up(&self, figure: &str) -> Measure {
@@ -163,7 +165,7 @@ impl Profile<'_> {
         let is_panel = self.description.is_unpivoted && names >= 2 || is_full && (is_by_period || is_regular);
         // Where there are gaps, such as weekends, the latest value bridges them. A sum must never span two periods.
         let bridging = if longest > shortest + 3 * DAY.min(shortest / 27) + HOUR {
-            Period::Sliding(show::to_millis(longest))
+            Period::Sliding(show::to_millis(self.shortest_span_over(longest - shortest / 2)))
         } else {
             period_of(shortest)
         };
@@ -185,6 +187,13 @@ impl Profile<'_> {
             Vec::from_iter(self.newest(Period::AllTime).filter_map(|row| Some(self.times.as_ref()?[row])));
         moments.dedup();
         moments
+    }
+
+    /// Two years are 730 days or 731, and a window of 731 would often hold three.
+    fn shortest_span_over(&self, least: Micros) -> Micros {
+        let moments = self.moments();
+        let span = |&late: &Micros| Some(late - moments.get(moments.partition_point(|&it| late - it <= least))?);
+        moments.iter().filter_map(span).min().unwrap_or(least)
     }
 
     /// The shortest and the longest between them.
