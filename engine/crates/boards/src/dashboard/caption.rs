@@ -11,7 +11,7 @@ use podium_runtime::Session;
 
 use super::units::format_of;
 use crate::board::Board;
-use crate::question::shared_name;
+use crate::question::{of_either_side, shared_name};
 
 /// Longer conditions go under the title.
 const LONGEST_CONDITION_IN_TITLE: usize = 40;
@@ -126,12 +126,9 @@ impl Words {
         let (hiding, filters): (Vec<&Filter>, Vec<&Filter>) =
             applied.into_iter().partition(|it| question.only_hides_empty(it));
         let mut detail = Vec::from_iter(hiding.first().map(|_| "without “(empty)”".to_owned()));
-        let mut measure = question.measure.clone();
+        let measure = of_either_side(&question.measure, question);
         if let Some(Second::Or(other)) = second {
             detail.push(format!("as {} or {}", singular(&question.who), singular(other)));
-            // Each side is measured by its own column.
-            let sided = measure.column_mut(0).zip(shared_name(&question.who, other));
-            sided.into_iter().for_each(|(column, shared)| *column = without_side(column, &question.who, &shared));
         }
         if let (Measure::Share(_, least @ 2..), false) = (&measure, who.is_empty()) {
             detail.push(format!("among those with at least {}", counted_grouped((*least).into(), "event")));
@@ -195,13 +192,6 @@ impl Words {
             detail: Vec::from_iter((!is_direct).then(|| format!("the program’s output {}", board.output_name()))),
         }
     }
-}
-
-/// `score`, for `home_score` beside `home_team`.
-fn without_side(column: &str, who: &str, shared: &str) -> String {
-    let side = who.to_lowercase().replacen(shared, "", 1);
-    let rest = column.to_lowercase().replacen(&side, "", 1);
-    if rest.is_empty() || side.is_empty() || rest.len() == column.len() { column.into() } else { rest }
 }
 
 /// For a column that is one plain aggregate of a column of an input.

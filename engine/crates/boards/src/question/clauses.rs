@@ -9,7 +9,7 @@ use podium_model::{COLOUR_COLUMN, Measure, Period, Question, Second, Ties, Versu
 use super::aggregates::{Aggregates, name_of};
 use super::derived::{expression, type_of};
 use super::filter::Columns;
-use super::names::{Key, Names, shared_name, twin};
+use super::names::{Key, Names, of_either_side, shared_name, twin};
 use crate::show;
 
 /// With its `SELECT` and `AS`, a list this long still fits the editor.
@@ -134,7 +134,7 @@ impl<'a> Writer<'a> {
         let mut lines = vec![joined(self.keys().map(Key::selected))];
         let mut ranked = self.aggregate(&question.measure, recent.as_deref());
         let name = match &recent {
-            None => self.names.fresh(&name_of(&question.measure)),
+            None => self.names.fresh(&name_of(&of_either_side(&question.measure, question))),
             Some(flag) => {
                 let [now, before] = ["recent", "before"].map(|wish| self.names.fresh(wish));
                 lines.push(format!("{ranked} AS {now}"));
@@ -157,7 +157,7 @@ impl<'a> Writer<'a> {
 
         for measure in &question.beside {
             let text = self.aggregate(measure, recent.as_deref());
-            lines.push(format!("{text} AS {}", self.names.fresh(&name_of(measure))));
+            lines.push(format!("{text} AS {}", self.names.fresh(&name_of(&of_either_side(measure, question)))));
         }
         if let Some(column) = &question.colour_by {
             let text = self.aggregate(&Measure::Latest(column.clone()), None);

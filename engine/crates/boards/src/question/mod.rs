@@ -19,7 +19,7 @@ mod write;
 
 pub use self::derived::column_behind;
 pub use self::drill::{drill_columns, drill_down};
-pub(crate) use self::names::{shared_name, words_of};
+pub(crate) use self::names::{of_either_side, shared_name, words_of};
 pub use self::offer::{keep_offering, offers};
 pub use self::refit::refit;
 pub use self::resize::{resize, window_span};

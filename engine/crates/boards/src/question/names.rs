@@ -2,6 +2,7 @@
 
 use podium_data::Field;
 use podium_language::syntax::quote_name;
+use podium_model::{Measure, Question, Second};
 
 use super::derived::{Derived, expression};
 
@@ -40,6 +41,21 @@ pub fn twin<'a>(column: &str, (one, other): (&str, &str), fields: &'a [Field]) -
     let (_, own, others) = contrast(one, other);
     let wanted = (!own.is_empty() && column.contains(own)).then(|| column.replacen(own, others, 1))?;
     fields.iter().map(|field| &field.name).find(|name| **name == wanted)
+}
+
+/// A measure as it is named where each side has a column of its own: of `score`, for `home_score` beside `home_team`.
+pub fn of_either_side(measure: &Measure, question: &Question) -> Measure {
+    let mut measure = measure.clone();
+    if let Some(Second::Or(other)) = &question.second
+        && let Some((column, shared)) = measure.column_mut(0).zip(shared_name(&question.who, other))
+    {
+        let side = question.who.to_lowercase().replacen(&shared, "", 1);
+        let rest = column.to_lowercase().replacen(&side, "", 1);
+        if !rest.is_empty() && !side.is_empty() && rest.len() < column.len() {
+            *column = rest;
+        }
+    }
+    measure
 }
 
 /// Those that are taken, in small letters.
