@@ -5,7 +5,7 @@ import { execFileSync } from 'node:child_process';
 import { glide } from '../app/page/web/picture/glide';
 import type { Scene, Shape } from '../app/page/web/picture/scene';
 import { CLICKS, FINAL_BOARD, openClicks } from './support/clicks';
-import { inMenu, openLog, tiles, titles } from './support/dashboard';
+import { chips, inMenu, openLog, tiles, titles } from './support/dashboard';
 import { button, choose, clock, downloaded, drop, expect, expectAccessible, expectBoard, leaderboard, pick, setProgram, test, visit } from './support/podium';
 
 const TRICK = '</script><b>a|b*';
@@ -73,6 +73,16 @@ test('a picture is of the dashboard with its filters, or of one tile', async ({ 
   await inMenu(tiles(page).nth(3), 'Picture or video');
   const one = (await wordsOfPicture(page)).join(' ');
   expect(all.filter((title) => one.includes(title))).toEqual([all[3]]);
+});
+
+test('a Markdown table names the filters that its rows have passed', async ({ page }) => {
+  await openLog(page);
+  await button(leaderboard(page), '/cart').click();
+  await expect(chips(page)).toHaveCount(1);
+  await expect(page.getByRole('tabpanel')).toHaveAttribute('aria-busy', 'false');
+  const markdown = async (tile: number) => String((await downloaded(page, () => inMenu(tiles(page).nth(tile), 'Download as Markdown'))).bytes);
+  expect(await markdown(1)).toContain(' · route = /cart\n');
+  expect(await markdown(0)).not.toContain('route = /cart');
 });
 
 /** How many bars a frame has, counted just past where they start. */

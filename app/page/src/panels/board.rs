@@ -88,10 +88,7 @@ pub fn BoardTable(
     let heading = shown.part(|boards| boards.who.clone());
     let picked = settled(move || {
         let dashboard = app.tiles.dashboard.read();
-        let own = dashboard
-            .chips
-            .iter()
-            .filter(|it| !it.excludes && it.tile == Some(shown.tile.get()) && it.heading == *heading.read());
+        let own = dashboard.chips.iter().filter(|it| it.spares(shown.tile.get(), &heading.read()));
         Vec::from_iter(own.map(|chip| chip.key.clone()))
     });
     let has_picked = Memo::new(move |_| !picked.read().is_empty());

@@ -1,8 +1,10 @@
 //! A board as a Markdown table.
 
 use leptos::prelude::*;
+use podium_protocol::Chip;
 
 use super::shown::Shown;
+use crate::state::App;
 use crate::ui::grouped;
 
 /// With a backslash before whatever could start a link, a tag, emphasis, a formula or another cell.
@@ -22,11 +24,15 @@ fn line<'a>(cells: impl IntoIterator<Item = &'a str>) -> String {
 }
 
 impl Shown {
-    /// Of the rows that the page has, as of `moment`. It says how many more there are.
-    pub fn markdown(self, moment: &str) -> String {
+    /// Of the rows that the page has. It says how many more there are.
+    pub fn markdown(self, app: App) -> String {
         let Some(boards) = self.boards.get() else { return String::new() };
         let (headings, source) = (self.headings().get(), self.look.read().source.clone());
-        let about = [self.subtitle().get(), moment.to_owned()].into_iter().filter(|words| !words.is_empty());
+        let (dashboard, snapshot) = (app.tiles.dashboard.read(), app.frames.snapshot.read());
+        let is_idle = |chip: &Chip| snapshot.idle_chips.iter().any(|(condition, _)| *condition == chip.condition);
+        let filters = dashboard.chips.iter().filter(|it| !is_idle(it) && !it.spares(self.tile.get(), &boards.who));
+        let about = [self.subtitle().get(), app.replay.playhead.read().label.clone()].into_iter();
+        let about = about.chain(filters.map(Chip::words)).filter(|words| !words.is_empty());
         let mut text =
             format!("**{}**\n\n{}\n", escaped(self.title().get().trim()), escaped(&Vec::from_iter(about).join(" · ")));
         for board in &boards.boards {

@@ -40,7 +40,7 @@ fn save_markdown(app: App, shown: Shown) {
     match untrack(|| app.staleness(Subject::Boards)) {
         Some(staleness) => app.toasts.fail(staleness.refusal()),
         None => {
-            let text = untrack(|| shown.markdown(&app.replay.playhead.read().label));
+            let text = untrack(|| shown.markdown(app));
             host::download(&app.file_name("md"), &host::text_blob(&text, "text/markdown"));
         }
     }

@@ -28,6 +28,9 @@ impl Host {
                 &self.extent,
                 &self.chosen.zone,
             );
+            let first_date =
+                |length| self.extent.first_date(self.session.store(), length, snapshot.playhead.at, &self.chosen.zone);
+            snapshot.playhead.first_date_in_range = self.chosen.dashboard.range.and_then(first_date);
         }
         snapshot.playhead.busy |= !self.session.is_prepared() || !self.waiting.is_empty();
         if is_still {

@@ -216,6 +216,68 @@ fn a_sum_never_spans_two_periods_wherever_the_leap_days_fall() {
 }
 
 #[test]
+fn a_window_that_bridges_a_gap_holds_as_many_periods_as_it_says() {
+    // The missing year, and the missing month, each lie in the longest span of two.
+    let years = Vec::from_iter((2000..2016).filter(|&year| year != 2004).map(|year| format!("{year}-01-01")));
+    let months = Vec::from_iter((1..=12).filter(|&month| month != 8).map(|month| format!("2015-{month:02}-01")));
+    for (dates, window) in [(years, "last 2 years"), (months, "last 59 days")] {
+        let text = table("date,country,pop", 12 * dates.len(), |at, _| {
+            format!("{},{},{}", dates[at / 12], NAMES[at % 12], 1 + at % 12)
+        });
+        let mut page = open(&text);
+        page.rewrite(Request::Ask(Question { measure: Measure::Sum("pop".into()), top: 1, ..page.suggested() }));
+        assert_eq!(titles(&mut page), [format!("Top 1 country by total pop, {window}")]);
+        let sum_at = |page: &mut Page, date| {
+            page.press(Transport::Seek(date)).tiles.remove(0).boards.unwrap().boards[0].rows[0].value.text.clone()
+        };
+        let dates = latest!(page, Reply::Timeline(timeline) => timeline.dates);
+        let sums = Vec::from_iter(dates.into_iter().map(|date| sum_at(&mut page, date)));
+        assert_eq!(sums.iter().filter(|sum| *sum != "24").collect::<Vec<_>>(), ["12", "12"], "{sums:?}");
+    }
+}
+
+#[test]
+fn rows_that_are_counted_already_are_added_up() {
+    let text = table("origin,destination,count", 144, |at, it| {
+        format!("{},{},{}", NAMES[at / 12], NAMES[at % 12], it.u16(1..))
+    });
+    assert_eq!(titles(&mut open(&text)), ["Top 10 origins by total count"]);
+}
+
+#[test]
+fn the_goals_of_both_sides_are_not_headed_as_those_of_one() {
+    let text = table("time,home_team,away_team,home_score,away_score", 600, |at, it| {
+        format!("{},{},{},{},{}", time(at), skewed(it, &NAMES), skewed(it, &NAMES), it.u8(..40), it.u8(..40))
+    });
+    assert_eq!(open(&text).frame().tiles.remove(0).boards.unwrap().measure, "total_score");
+}
+
+#[test]
+fn a_range_over_plain_dates_names_the_first_that_it_holds() {
+    let mut page =
+        open(&table("year,country,pop", 120, |at, _| format!("{},{},{at}", 1950 + at / 12 * 5, NAMES[at % 12])));
+    for (years, first) in [(12.0, "1985"), (1.0, "1995"), (99.0, "1950")] {
+        page.set_dashboard(&Dashboard { range: Some(years * 365.0 * 1440.0 * MINUTE), ..Dashboard::default() });
+        assert_eq!(page.frame().playhead.first_date_in_range.unwrap(), first);
+    }
+}
+
+#[test]
+fn new_data_opens_at_its_last_event_whatever_was_still_to_be_done_with_the_old() {
+    let mut page = Page::new();
+    let example = Page::examples().remove(0);
+    page.host.handle(Request::SetSources(example.sources), Vec::new());
+    page.host
+        .handle(Request::SetProgram { revision: 1, text: example.program, question: example.question }, Vec::new());
+    for command in [Transport::Play, Transport::Seek(example.start.unwrap())] {
+        page.host.handle(Request::Transport(command), Vec::new());
+    }
+    page.set_files(vec![(source(7, "", Origin::File), CLICKS)]);
+    let playhead = page.frame().playhead;
+    assert_eq!((&*playhead.label, playhead.playing), ("2025-03-01 09:09:00", false));
+}
+
+#[test]
 fn a_statement_of_spending_opens_on_the_largest_sums() {
     let text =
         table("time,payee,amount", 2000, |at, it| format!("{},{},-{}", time(at), skewed(it, &NAMES), it.u8(1..)));

@@ -113,6 +113,7 @@ impl Playback {
             is_stepping: self.is_stepping,
             busy: self.is_busy(),
             window_start,
+            first_date_in_range: None,
             in_window,
             late: run.map_or(0, |run| run.flow().report().late.iter().sum()),
         }

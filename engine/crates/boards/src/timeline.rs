@@ -106,6 +106,13 @@ impl Extent {
         }
     }
 
+    /// The first that has an event in the stretch of this length that ends `at`.
+    pub fn first_date(&self, store: &Store, length: Millis, at: Point, zone: &TimeZone) -> Option<String> {
+        let before = self.has_plain_dates().then(|| store.at(show::to_micros(at - length)).events)?;
+        let first = show::to_millis(store.after(before + 1).clock?);
+        (at - length < first && first <= at).then(|| self.label(first, zone))
+    }
+
     /// Whether [`Extent::label`] gives days, months or years.
     pub(crate) fn has_plain_dates(&self) -> bool {
         self.clock_format.is_some() && self.zone_of_dates.is_some()

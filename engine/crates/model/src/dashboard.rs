@@ -104,6 +104,17 @@ impl Tile {
     }
 }
 
+impl Chip {
+    pub fn words(&self) -> String {
+        format!("{} {} {}", self.subject, if self.excludes { "≠" } else { "=" }, self.value)
+    }
+
+    /// Whether this is the board that it was picked on, which it does not filter.
+    pub fn spares(&self, tile: TileId, heading: &str) -> bool {
+        !self.excludes && self.tile == Some(tile) && self.heading == heading
+    }
+}
+
 impl Dashboard {
     pub fn tile(&self, id: TileId) -> Option<&Tile> {
         self.tiles.iter().find(|tile| tile.id == id)

@@ -60,6 +60,8 @@ messages! {
         pub busy: bool,
         /// Where the board's window starts, if it has one. It ends at `at`.
         pub window_start: Option<Point>,
+        /// Where events have plain dates: the earliest that the dashboard's range holds, ready to show.
+        pub first_date_in_range: Option<String>,
         pub in_window: u64,
         pub late: u64,
     }

@@ -21,7 +21,7 @@ pub fn Chips() -> impl IntoView {
         view! { <button class="remove" aria-label=label title="Remove" on:click=remove>{icon(Icon::CLOSE)}</button> }
     };
     let chip = move |(at, chip): (usize, Chip)| {
-        let text = format!("{} {} {}", chip.subject, if chip.excludes { "≠" } else { "=" }, chip.value);
+        let text = chip.words();
         let reason = idle
             .read()
             .iter()
@@ -39,7 +39,11 @@ pub fn Chips() -> impl IntoView {
     };
     let stretch = move |length: f64| {
         let words = Memo::new(move |_| match (app.replay.timeline.read().timed, app.replay.playhead.read()) {
-            (true, now) => format!("{} up to {}", duration(length), now.label),
+            (true, now) => match &now.first_date_in_range {
+                Some(first) if *first == now.label => first.clone(),
+                Some(first) => format!("{first} to {}", now.label),
+                None => format!("{} up to {}", duration(length), now.label),
+            },
             (false, now) => {
                 format!("rows {} to {}", grouped((now.at - length).max(0.0) as u64 + 1), grouped(now.at as u64))
             }
