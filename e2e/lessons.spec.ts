@@ -78,6 +78,19 @@ test('a stop in Merge & join has its cursor and its rows, and playing pauses the
   await expect(result).toHaveCount(2);
 });
 
+test('a note that is being written outlasts Present and the studio', async ({ page }) => {
+  await openClicks(page);
+  await choose(page, 'Workspace', 'Add a note');
+  const note = page.getByRole('textbox', { name: 'Note' });
+  await note.pressSequentially('Half a thought');
+  await button(page, 'Present').click();
+  await button(page, 'Leave the presenter view').click();
+  await expect(note).toHaveValue('Half a thought');
+  await choose(page, 'Export', 'Picture or video');
+  await button(page, 'Back').click();
+  await expect(note).toHaveValue('Half a thought');
+});
+
 test('notes are written, reordered, removed and undone, and go along in a link as text', async ({ page, context }) => {
   const markup = '<img src=x onerror="throw 1"></script>';
   await openClicks(page);

@@ -25,6 +25,8 @@ pub struct Lesson {
 pub struct Draft {
     pub note: Note,
     pub is_new: bool,
+    /// What the form has made of it, which outlasts a time when the form is off the screen.
+    pub typed: Option<Note>,
 }
 
 impl Lesson {
@@ -168,7 +170,7 @@ impl App {
             let (moment, has_captions) = untrack(|| (self.moment(), self.lesson.has_captions()));
             let note = Note { moment, text: String::new(), has_captions, prediction: None };
             self.go_to_moment(note.moment.clone());
-            self.lesson.draft.set(Some(Draft { note, is_new: true }));
+            self.lesson.draft.set(Some(Draft { note, is_new: true, typed: None }));
         }
     }
 

@@ -11,7 +11,8 @@ use crate::ui::{checkbox, counted, focus_board_next};
 #[component]
 pub fn NoteForm(draft: Draft) -> impl IntoView {
     let app = use_app();
-    let Draft { note: Note { moment, text, has_captions, prediction }, is_new } = draft;
+    let Draft { note, is_new, typed } = draft;
+    let Note { moment, text, has_captions, prediction } = typed.unwrap_or(note);
     let has_captions = RwSignal::new(has_captions);
     let (moment, text, asks) = (RwSignal::new(moment), RwSignal::new(text), RwSignal::new(prediction.is_some()));
     let (question, answer, answered_at) = match prediction {
@@ -21,14 +22,20 @@ pub fn NoteForm(draft: Draft) -> impl IntoView {
     let (question, answer, answered_at) = (RwSignal::new(question), RwSignal::new(answer), RwSignal::new(answered_at));
     // Until it is given one, a new answer's moment is wherever the board is.
     let answer_moment = Signal::derive(move || answered_at.get().unwrap_or_else(|| app.moment()));
+    let typed = move || {
+        let [text, question, answer] = [text, question, answer].map(|field| field.read().trim().to_owned());
+        let prediction = asks.get().then(|| Prediction { question, answer, moment: answer_moment.get() });
+        Note { moment: moment.get(), text, has_captions: has_captions.get(), prediction }
+    };
+    // Unannounced, or the form would open anew with each key.
+    Effect::new(move || {
+        let note = typed();
+        app.lesson.draft.update_untracked(|draft| draft.iter_mut().for_each(|it| it.typed = Some(note.clone())));
+    });
     let save = move |event: SubmitEvent| {
         event.prevent_default();
         focus_board_next();
-        app.save_note(untrack(|| {
-            let [text, question, answer] = [text, question, answer].map(|field| field.read().trim().to_owned());
-            let prediction = asks.get().then(|| Prediction { question, answer, moment: answer_moment.get() });
-            Note { moment: moment.get(), text, has_captions: has_captions.get(), prediction }
-        }));
+        app.save_note(untrack(typed));
     };
     let cancel = move |_| {
         focus_board_next();

@@ -32,7 +32,7 @@ pub fn NoteMenu() -> impl IntoView {
     let items = move || {
         let index = lesson.stop()?.note;
         let (note, count) = lesson.notes.with(|notes| (notes[index].clone(), notes.len()));
-        let edit = move || lesson.draft.set(Some(Draft { note: note.clone(), is_new: false }));
+        let edit = move || lesson.draft.set(Some(Draft { note: note.clone(), is_new: false, typed: None }));
         let swap =
             move |label: &'static str, other| view! { <MenuItem label action=move || lesson.swap_with(other) /> };
         Some(view! {
