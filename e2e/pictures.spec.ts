@@ -73,6 +73,9 @@ test('a picture is of the dashboard with its filters, or of one tile', async ({ 
   await inMenu(tiles(page).nth(3), 'Picture or video');
   const one = (await wordsOfPicture(page)).join(' ');
   expect(all.filter((title) => one.includes(title))).toEqual([all[3]]);
+  expect(one).toContain('route = /cart');
+  await pick(page, 'What to show', 'Tile 1');
+  await expect(async () => expect((await wordsOfPicture(page)).join(' '), 'the tile of the picked row').not.toContain('route = /cart')).toPass();
 });
 
 test('a Markdown table names the filters that its rows have passed', async ({ page }) => {

@@ -9,7 +9,14 @@ use crate::ui::{Icon, duration, focus_board_next, grouped, icon};
 #[component]
 pub fn Chips() -> impl IntoView {
     let app = use_app();
-    let chips = Memo::new(move |_| app.tiles.dashboard.read().chips.clone());
+    let heading = app.frames.of_boards(|boards| boards.who.clone());
+    // A picture of one tile must not claim a filter that the tile does not follow.
+    let is_foreign = move |chip: &Chip| {
+        app.is_staged.get() && !app.shows_grid() && chip.spares(app.tiles.chosen.read().id, &heading.read())
+    };
+    let chips = Memo::new(move |_| {
+        Vec::from_iter(app.tiles.dashboard.get().chips.into_iter().enumerate().filter(|(_, chip)| !is_foreign(chip)))
+    });
     let range = Memo::new(move |_| app.tiles.dashboard.read().range);
     let count = Memo::new(move |_| chips.read().len() + usize::from(range.read().is_some()));
     let idle = Memo::new(move |_| app.frames.snapshot.read().idle_chips.clone());
@@ -62,7 +69,7 @@ pub fn Chips() -> impl IntoView {
     view! {
         <Show when=move || { count.get() > 0 }>
             <ul class="chips" aria-label="Filters">
-                {move || chips.get().into_iter().enumerate().map(chip).collect_view()}
+                {move || chips.get().into_iter().map(chip).collect_view()}
                 {move || range.get().map(stretch)}
             </ul>
             <Show when=move || { count.get() > 1 }><button class="button quiet small clear-chips" on:click=clear>"Clear all"</button></Show>
