@@ -5,7 +5,7 @@ use std::sync::Arc;
 use podium_boards::{Playback, question, results};
 use podium_data::zones::TimeZone;
 use podium_formats::{Bytes, RowFormat};
-use podium_protocol::{Export, Millis, Question, Reply, Request, Transport, Written};
+use podium_protocol::{Export, Millis, Question, Reply, Request, TileKind, Transport, Written};
 use podium_runtime::Run;
 use podium_runtime::Session;
 
@@ -197,7 +197,12 @@ impl Host {
             Export::Tile(tile) => {
                 let state = self.tiles.get(tile)?;
                 let name = podium_protocol::input_name(&state.caption.title.replace('.', " "), |_| false);
-                (rows(state.board.shown_output(), RowFormat::Spreadsheet)?, name + ".csv", "text/csv")
+                let text = match self.chosen.dashboard.tile(tile)?.kind {
+                    TileKind::Series => results::export_series(state, &self.extent, &self.chosen.zone),
+                    _ => Some(rows(state.board.shown_output(), RowFormat::Spreadsheet)?),
+                };
+                let Some(text) = text else { return Some(Reply::Refused("The line is still being drawn.".into())) };
+                (text, name + ".csv", "text/csv")
             }
             Export::Events(source) => {
                 let (track, loaded) =

@@ -31,6 +31,24 @@ fn a_picked_row_filters_the_other_tiles_and_rows_of_one_tile_are_alternatives() 
 }
 
 #[test]
+fn the_file_of_a_measure_over_time_has_its_line() {
+    let mut page = Page::with(CLICKS, TOP_TWO);
+    let question = Some(Question::new("events", "", Period::AllTime));
+    page.set_dashboard(&Dashboard {
+        tiles: vec![Tile { question, ..Tile::new(TileKind::Series) }],
+        ..Dashboard::default()
+    });
+    let file = page.export(Export::Tile(0));
+    let lines = Vec::from_iter(file.lines().map(|line| line.split_once(',').unwrap()));
+    assert_eq!(lines[0], ("\u{FEFF}moment", "n"));
+    for (moment, count) in &lines[1..] {
+        let minute: f64 = moment.strip_prefix("2025-03-01 09:").unwrap()[..2].parse().unwrap();
+        assert_eq!(count.parse(), Ok(minute + 1.0), "{moment}");
+    }
+    assert!(lines.len() > 50, "{file}");
+}
+
+#[test]
 fn an_excluded_row_leaves_every_tile_and_takes_no_empty_one_along() {
     let mut page = Page::with(&format!("{CLICKS}2025-03-01T09:09:00Z,eli,,1\n"), TOP_TWO);
     let mut dashboard = page.set_tiles(&[by("page")]);
