@@ -237,6 +237,15 @@ fn a_window_that_bridges_a_gap_holds_as_many_periods_as_it_says() {
 }
 
 #[test]
+fn monthly_rows_are_offered_no_window_that_holds_unequal_numbers_of_months() {
+    let text = table("symbol,date,price", 240, |at, it| {
+        format!("{},{}-{:02}-01,{}", NAMES[at / 60], 2020 + at % 60 / 12, at % 12 + 1, it.u8(..))
+    });
+    let windows = latest!(open(&text), Reply::Offer(offer) => offer.inputs[0].windows);
+    assert_eq!(Vec::from_iter(windows.into_iter().map(|(_, label)| label)), ["365 days"]);
+}
+
+#[test]
 fn rows_that_are_counted_already_are_added_up() {
     let text = table("origin,destination,count", 144, |at, it| {
         format!("{},{},{}", NAMES[at / 12], NAMES[at % 12], it.u16(1..))

@@ -111,6 +111,64 @@ fn the_rise_against_the_window_before() {
 }
 
 #[test]
+fn the_least_count_of_a_share_holds_in_both_windows() {
+    let rise = |least| Question { measure: Measure::Share(slow(), least), versus: Versus::Rise, ..by_user(6.0) };
+    assert!(answer(CLICKS, rise(1)).1.starts_with("birch 33.3% 33.3% 0%"));
+    assert_eq!(answer(CLICKS, rise(2)).1, "");
+}
+
+#[test]
+fn a_calendar_period_is_set_against_the_one_before() {
+    use CalendarUnit::*;
+    // The last moment of the period before last, both ends of the last, and the start of this one.
+    for (unit, [earlier, first, last, now]) in [
+        (Year, ["2023-12-31T23:59:59", "2024-01-01T00:00:00", "2024-12-31T23:59:59", "2025-01-01T00:00:00"]),
+        (Month, ["2025-01-31T23:59:59", "2025-02-01T00:00:00", "2025-02-28T23:59:59", "2025-03-01T00:00:00"]),
+        (Month, ["2024-12-31T23:59:59", "2025-01-01T00:00:00", "2025-01-31T23:59:59", "2025-02-28T23:59:59"]),
+        (Week, ["2025-03-02T23:59:59", "2025-03-03T00:00:00", "2025-03-09T23:59:59", "2025-03-10T00:00:00"]),
+        (Day, ["2025-03-01T23:59:59", "2025-03-02T00:00:00", "2025-03-02T23:59:59", "2025-03-03T12:00:00"]),
+        (Hour, ["2025-03-01T08:59:59", "2025-03-01T09:00:00", "2025-03-01T09:59:59", "2025-03-01T10:30:00"]),
+        (Minute, ["2025-03-01T08:59:59", "2025-03-01T09:00:00", "2025-03-01T09:00:59", "2025-03-01T09:01:00"]),
+    ] {
+        let data =
+            format!("time,user,n\n{earlier}Z,ash,1\n{first}Z,ash,2\n{last}Z,ash,4\n{now}Z,ash,16\n{now}Z,elm,8\n");
+        let asked = |versus| Question {
+            measure: Measure::Sum("n".into()),
+            versus,
+            ..Question::new("events", "user", Period::Calendar(unit))
+        };
+        let title = format!("Top 10 users by rise in total n, this {} against the one before", unit.name());
+        assert_eq!(answer(&data, asked(Versus::Rise)), (title, "ash 10 16 6, elm 8 8 0".into()));
+        let title = format!("Users first seen this {}, by total n", unit.name());
+        assert_eq!(answer(&data, asked(Versus::FirstSeen)), (title, "elm 8".into()));
+        let different = answer(&data, asked(Versus::Difference(vec!["user".into(), "n".into()]))).1;
+        assert_eq!(different, ["n · 16", "n · 8", "user · elm"].map(|it| format!("{it} 50.0% 50.0% 0%")).join(", "));
+    }
+}
+
+#[test]
+fn a_range_leaves_a_comparison_of_calendar_periods_alone_and_says_so() {
+    let mut page = Page::with("time,user\n2025-01-15,ash\n2025-02-01,ash\n2025-03-01,ash\n2025-03-09,ash\n", "");
+    let months = Question::new("events", "user", Period::Calendar(CalendarUnit::Month));
+    page.rewrite(Request::Ask(Question { versus: Versus::Rise, ..months }));
+    page.set_dashboard(&Dashboard { range: Some(1440.0 * MINUTE), ..Dashboard::default() });
+    let remarks = page.press(Transport::End).tiles.remove(0).boards.unwrap().caption.remarks;
+    assert!(remarks[0].starts_with("The range does not apply"));
+    assert_eq!(page.tiles(), ["ash 1"]);
+}
+
+#[test]
+fn the_latest_value_is_the_newest_whenever_it_arrived() {
+    let mut page = Page::new();
+    let options = ReadOptions { order: Order::AsArrived, ..ReadOptions::default() };
+    let data = "time,user,n\n2025-03-01T09:02:00Z,ash,2\n2025-03-01T09:01:00Z,ash,1\n";
+    page.set_files(vec![(Source { options, ..source(1, "events", Origin::File) }, data)]);
+    page.rewrite(Request::Ask(Question { measure: Measure::Latest("n".into()), ..by_user(10.0) }));
+    page.press(Transport::End);
+    assert_eq!(page.shown(), "1 ash 2");
+}
+
+#[test]
 fn first_seen_in_this_window() {
     let new = |minutes| Question { versus: Versus::FirstSeen, ..by_user(minutes) };
     check(new(5.0), "Users first seen in the last 5 minutes, by count", "cedar 2, dara 1");

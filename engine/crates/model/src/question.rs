@@ -32,7 +32,7 @@ messages! {
         Or(String),
     }
 
-    /// How the window is set against what came before it. All but the first need one that slides.
+    /// How the window is set against what came before it. All but the first need a window of time.
     #[derive(Default)]
     pub enum Versus {
         #[default]
@@ -226,14 +226,28 @@ impl Question {
         match (&self.versus, self.period) {
             (Versus::FirstSeen, _) if self.who.is_empty() => &Versus::Nothing,
             (Versus::Difference(columns), _) if columns.is_empty() => &Versus::Nothing,
-            (versus, Period::Sliding(_)) => versus,
+            (versus, Period::Sliding(_) | Period::Calendar(_)) => versus,
             _ => &Versus::Nothing,
+        }
+    }
+
+    /// The calendar period that is set against the one before it, if one is.
+    pub fn compared_unit(&self) -> Option<CalendarUnit> {
+        match self.period {
+            Period::Calendar(unit) if *self.comparison() != Versus::Nothing => Some(unit),
+            _ => None,
         }
     }
 
     /// Whether a row for all the others would mean something.
     pub fn may_have_others(&self) -> bool {
         !self.who.is_empty() && *self.comparison() == Versus::Nothing && !matches!(self.measure, Measure::Latest(_))
+    }
+}
+
+impl CalendarUnit {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
     }
 }
 

@@ -133,7 +133,9 @@ fn controls(form: Form) -> impl IntoView {
             <span>"over"</span>
             <div>
                 {period}
-                <Show when=move || app.tiles.dashboard.read().range.is_some()><p class="muted small-print">"The range on the timeline stands in for it."</p></Show>
+                <Show when=move || app.tiles.dashboard.read().range.is_some() && form.question.read().compared_unit().is_none()>
+                    <p class="muted small-print">"The range on the timeline stands in for it."</p>
+                </Show>
             </div>
             <Show when=move || form.is_ranked()>
                 <span>"for each"</span>
@@ -192,7 +194,7 @@ fn describe_period(period: Period) -> String {
     match period {
         Period::Sliding(length) => format!("the last {}", duration(length).trim_start_matches("1 ")),
         Period::LastRows(rows) => format!("the last {}", counted(rows, "row")),
-        Period::Calendar(unit) => format!("this calendar {unit:?}").to_lowercase(),
+        Period::Calendar(unit) => format!("this calendar {}", unit.name()),
         Period::AllTime => "all time".into(),
     }
 }

@@ -100,7 +100,7 @@ fn versus(form: Form) -> impl IntoView {
         let windows = form.input.get_untracked().windows;
         form.edit(|question| {
             let middling = windows.get(windows.len() / 2).map(|(length, _)| Period::Sliding(*length));
-            if !matches!(question.period, Period::Sliding(_)) && versus != Versus::Nothing {
+            if question.period == Period::AllTime && versus != Versus::Nothing {
                 question.period = middling.unwrap_or(question.period);
             }
             question.versus = versus;
@@ -109,7 +109,7 @@ fn versus(form: Form) -> impl IntoView {
     let is_idle = move || form.question.with(|question| question.comparison() != &question.versus);
     view! {
         {select("Compare", ways, move || form.question.get().versus, choose)}
-        {super::fields::refusal(move || is_idle().then(|| "Not applied. It needs a window that slides.".into()))}
+        {super::fields::refusal(move || is_idle().then(|| "Not applied. It needs a window of time.".into()))}
     }
 }
 

@@ -84,7 +84,8 @@ impl Board {
         let compares_with_now =
             nodes.clone().any(|node| upstream[node] && matches!(plan.nodes[node].op, Op::Schedule(_)));
         // A window that is set against the one before it, or against all time, is the shortest of those that it has.
-        let compared = plan.shortest_time(plan.outputs[output].node).filter(|_| compares_with_now);
+        let top = plan.outputs[output].node;
+        let compared = plan.shortest_time(top).filter(|_| compares_with_now && !plan.follows_calendar(top));
         let sliding = |length| Retention::Time(Period::new(length, false, Zone::UTC));
         let nearest = compared.map(sliding).or_else(|| nodes.clone().rev().find_map(retention));
         let is_other = |own: Retention| Some(own) != nearest && Some(own) != compared.map(|length| sliding(2 * length));

@@ -21,6 +21,7 @@ mod window_words;
 
 pub use self::leaderboard::Board;
 pub use self::origins::{Origins, text_of};
+pub(crate) use self::samples::SAMPLES;
 pub use self::state::{BoardState, Look};
 pub use self::steps::Approach;
 pub use self::trace::Path;

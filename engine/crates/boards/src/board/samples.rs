@@ -12,7 +12,7 @@ use super::standings::{BOARDS_LISTED, Standing, Standings, Tally};
 use crate::show;
 use crate::timeline::Extent;
 
-const SAMPLES: usize = 200;
+pub const SAMPLES: usize = 200;
 /// How far down each sample looks, above the cut and again below it.
 const DEPTH: usize = 20;
 const LEADERS: usize = 20;

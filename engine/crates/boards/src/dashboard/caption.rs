@@ -6,11 +6,11 @@ use podium_data::words::{counted_grouped, grouped};
 use podium_language::expr::ExprId;
 use podium_language::plan::{AggregateFunction, ColumnSource, Op, Plan};
 use podium_model::words::{plural, singular, spaced};
-use podium_model::{Caption, Filter, Measure, Question, Second, TileKind, Versus};
+use podium_model::{CalendarUnit, Caption, Filter, Measure, Question, Second, TileKind, Versus};
 use podium_runtime::Session;
 
 use super::units::format_of;
-use crate::board::Board;
+use crate::board::{Board, SAMPLES};
 use crate::question::{of_either_side, shared_name};
 
 /// Longer conditions go under the title.
@@ -28,6 +28,7 @@ struct Words {
     conditions: Vec<String>,
     is_lowest_first: bool,
     versus: Versus,
+    compared_unit: Option<CalendarUnit>,
     detail: Vec<String>,
 }
 
@@ -48,7 +49,13 @@ pub fn caption(board: &Board, kind: TileKind, asked: Option<(&Question, Vec<&Fil
     scope.extend(words.each.iter().map(|each| format!(", for each {each}")));
     // Only a question says what its comparison with the clock means.
     let window = board.window_words().filter(|_| !board.compares_with_now || words.versus != Versus::Nothing);
-    let (after, within) = window.as_ref().map(|it| (format!(", {it}"), format!(" in the {it}"))).unwrap_or_default();
+    let (after, within) = match words.compared_unit.map(CalendarUnit::name) {
+        Some(unit) => (format!(", this {unit}"), format!(" this {unit}")),
+        None => window.map(|it| (format!(", {it}"), format!(" in the {it}"))).unwrap_or_default(),
+    };
+    if kind == TileKind::Series && session.store().events() > SAMPLES {
+        words.detail.push("sampled, so a short peak may not show".into());
+    }
     let Words { who, measure, is_lowest_first, versus, .. } = &words;
     let (measure, after) = match versus {
         Versus::Rise => (
@@ -146,6 +153,7 @@ impl Words {
             conditions: filters.into_iter().map(Filter::words).collect(),
             is_lowest_first: *is_lowest_first,
             versus: question.comparison().clone(),
+            compared_unit: question.compared_unit(),
             one,
             who,
             detail,
@@ -189,6 +197,7 @@ impl Words {
             conditions: if is_direct { conditions } else { Vec::new() },
             is_lowest_first: order.is_some_and(|key| !key.descending),
             versus: Versus::Nothing,
+            compared_unit: None,
             detail: Vec::from_iter((!is_direct).then(|| format!("the program’s output {}", board.output_name()))),
         }
     }

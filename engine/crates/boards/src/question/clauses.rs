@@ -1,7 +1,6 @@
 //! The clauses of a question's queries.
 
-use podium_data::words::duration;
-use podium_data::{Micros, Type};
+use podium_data::Type;
 use podium_language::syntax::{quote_name, quote_text};
 use podium_model::words::singular;
 use podium_model::{COLOUR_COLUMN, Measure, Period, Question, Second, Ties, Versus};
@@ -10,7 +9,7 @@ use super::aggregates::{Aggregates, name_of};
 use super::derived::{expression, type_of};
 use super::filter::Columns;
 use super::names::{Key, Names, of_either_side, shared_name, twin};
-use crate::show;
+use super::windows::{interval, keep, length, start_of, start_of_last};
 
 /// With its `SELECT` and `AS`, a list this long still fits the editor.
 const SHORT_LINE: usize = 30;
@@ -56,8 +55,8 @@ impl<'a> Writer<'a> {
             who: keys,
             is_recent: None,
         };
-        if let (Versus::Rise | Versus::Difference(_), Period::Sliding(length)) = (question.comparison(), period) {
-            writer.add_the_window_before(show::to_micros(*length).max(1000));
+        if let Versus::Rise | Versus::Difference(_) = question.comparison() {
+            writer.add_the_window_before();
         }
         if let Some(Second::Or(other)) = second {
             writer.count_for_both_sides(other);
@@ -81,11 +80,21 @@ impl<'a> Writer<'a> {
         self.conditions.clear();
     }
 
-    fn add_the_window_before(&mut self, length: Micros) {
+    fn add_the_window_before(&mut self) {
         let (flag, input) = (self.names.fresh("is_recent"), quote_name(&self.question.input));
-        let (both, is_old) = (interval(2 * length), format!("ROWTIME <= now() - {}", interval(length)));
+        let before = match self.question.period {
+            Period::Sliding(millis) => {
+                let is_old = format!("ROWTIME <= now() - {}", interval(length(millis)));
+                self.source(&format!("{input} KEEP {}", interval(2 * length(millis))), &[is_old])
+            }
+            Period::Calendar(unit) => {
+                let bounds = [format!("ROWTIME < {}", start_of(unit)), format!("ROWTIME >= {}", start_of_last(unit))];
+                self.source(&input, &bounds)
+            }
+            Period::LastRows(_) | Period::AllTime => unreachable!("only windows of time are compared"),
+        };
         let recent = format!("SELECT *, TRUE AS {flag}\n{}", self.source(&self.from, &[]));
-        let before = format!("SELECT *, FALSE\n{}", self.source(&format!("{input} KEEP {both}"), &[is_old]));
+        let before = format!("SELECT *, FALSE\n{before}");
         self.read_union("two_windows", [recent, before]);
         self.is_recent = Some(flag);
     }
@@ -116,7 +125,7 @@ impl<'a> Writer<'a> {
     }
 
     fn aggregate(&self, measure: &Measure, only: Option<&str>) -> String {
-        let is_shuffled = self.columns.is_feed || !self.steps.is_empty() && self.columns.is_timed;
+        let is_shuffled = self.columns.plays_as_arrived || !self.steps.is_empty() && self.columns.is_timed;
         let may_be_empty = self.who.is_empty() || only.is_some();
         Aggregates { columns: self.columns, is_shuffled, may_be_empty }.text(measure, only)
     }
@@ -165,11 +174,17 @@ impl<'a> Writer<'a> {
         }
         let mut having = Vec::new();
         if let Measure::Share(_, least @ 2..) = question.measure {
-            having.push(format!("{} >= {least}", self.aggregate(&Measure::Count, recent.as_deref())));
+            let windows = [recent.clone()].into_iter().chain(recent.as_ref().map(|flag| Some(format!("NOT {flag}"))));
+            having
+                .extend(windows.map(|only| format!("{} >= {least}", self.aggregate(&Measure::Count, only.as_deref()))));
         }
-        if let (Versus::FirstSeen, Period::Sliding(length)) = (question.comparison(), question.period) {
-            having.push(format!("min(ROWTIME) > now() - {}", interval(show::to_micros(length).max(1000))));
-        }
+        having.extend(match (question.comparison(), question.period) {
+            (Versus::FirstSeen, Period::Sliding(millis)) => {
+                Some(format!("min(ROWTIME) > now() - {}", interval(length(millis))))
+            }
+            (Versus::FirstSeen, Period::Calendar(unit)) => Some(format!("min(ROWTIME) >= {}", start_of(unit))),
+            _ => None,
+        });
         let having = if having.is_empty() { String::new() } else { format!("\nHAVING {}", having.join(" AND ")) };
         let groups = joined(self.keys().map(|key| key.grouped.clone()));
         let ending = self.cut(&mut lines, &ranked, &name);
@@ -262,18 +277,4 @@ pub fn indented(text: &str) -> String {
         }
     }
     result
-}
-
-/// A duration as `KEEP` takes it.
-pub fn interval(micros: Micros) -> String {
-    duration(micros).to_uppercase()
-}
-
-fn keep(period: Period) -> String {
-    match period {
-        Period::Sliding(millis) => format!(" KEEP {}", interval(show::to_micros(millis).max(1000))),
-        Period::LastRows(rows) => format!(" KEEP {} ROWS", rows.max(1)),
-        Period::Calendar(unit) => format!(" KEEP EVERY CALENDAR {unit:?}").to_uppercase(),
-        Period::AllTime => String::new(),
-    }
 }

@@ -8,10 +8,10 @@ use podium_language::syntax::quote_name;
 use podium_model::{Measure, Offer, Question, Test, Written};
 use podium_runtime::Session;
 
-use super::clauses::interval;
 use super::derived::{column_behind, type_of};
 use super::filter::Columns;
 use super::names::{Key, Names};
+use super::windows::interval;
 use super::write::answer;
 use crate::board::{Board, Path, text_of as text};
 

@@ -21,7 +21,7 @@ const FLOAT_DIGITS: usize = 15;
 pub struct Columns<'a> {
     pub fields: &'a [Field],
     pub is_timed: bool,
-    pub is_feed: bool,
+    pub plays_as_arrived: bool,
     description: Option<&'a Description>,
     /// The zone that times are shown in, and whether the program runs in it too.
     zone: &'a TimeZone,
@@ -41,7 +41,7 @@ impl<'a> Columns<'a> {
         Columns {
             fields: found.map_or(&[][..], |(track, _)| track.fields()),
             is_timed: found.is_some_and(|(track, _)| track.is_timed()),
-            is_feed: found.is_some_and(|(track, _)| track.is_feed()),
+            plays_as_arrived: found.is_some_and(|(track, _)| track.plays_as_arrived()),
             description: found.map(|(_, loaded)| &loaded.description),
             zone,
             is_program_in_zone: *session.zone() == *zone,

@@ -15,6 +15,7 @@ mod resize;
 mod shapes;
 mod suitable;
 mod trial;
+mod windows;
 mod write;
 
 pub use self::derived::column_behind;

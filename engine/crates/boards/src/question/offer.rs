@@ -39,8 +39,11 @@ fn offer(profile: &Profile) -> Option<InputOffer> {
     let other_numbers = table.fields.iter().filter(|it| is_amount(it.ty) && !profile.figures.contains(&it.name));
     let span = profile.times.as_ref().and_then(|times| Some(times.last()? - times.first()?)).unwrap_or(0);
     let near = |length: &Micros| window.is_none_or(|window| (window / 400..window * 400).contains(length));
+    // 30 days would hold one month's row or two, and 90 days three or four.
+    let is_monthly = profile.steps().is_some_and(|(shortest, _)| shortest >= 27 * show::DAY);
     let windows = WINDOWS
         .into_iter()
+        .filter(|&length| !is_monthly || length >= 365 * show::DAY)
         .filter(near)
         .filter(|&length| window.is_some() || table.times.is_some() && (span / 400..span * 4).contains(&length));
     Some(InputOffer {

@@ -5,7 +5,7 @@ use podium_language::plan::{Op, Retention};
 use podium_model::{Period, Question, Written};
 use podium_runtime::Run;
 
-use super::clauses::interval;
+use super::windows::interval;
 use crate::board::Board;
 use crate::show;
 

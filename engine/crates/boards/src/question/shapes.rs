@@ -197,7 +197,7 @@ impl Profile<'_> {
     }
 
     /// The shortest and the longest between them.
-    fn steps(&self) -> Option<(Micros, Micros)> {
+    pub fn steps(&self) -> Option<(Micros, Micros)> {
         let steps = Vec::from_iter(self.moments().windows(2).map(|pair| pair[0] - pair[1]));
         Some((*steps.iter().min()?, *steps.iter().max()?))
     }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::sharing::Replaced;
 use super::{Action, AggregateFunction, Column, ColumnSource, ElementKind, Keep, KeepFeed, Node, NodeId, Op, OrderKey};
 use super::{Period, Plan, Retention};
-use crate::expr::ExprId;
+use crate::expr::{ExprId, ExprKind};
 use podium_data::diagnostic::Span;
 use podium_data::zones::Zone;
 use podium_data::{Micros, Type, Value};
@@ -39,6 +39,18 @@ impl Plan {
             _ => Vec::new(),
         };
         self.nodes_under(node).into_iter().flat_map(|id| lengths(&self.nodes[id])).min()
+    }
+
+    /// Whether something under a node is compared with the start of a day, a month or the like. No length says when that is.
+    pub fn follows_calendar(&self, node: NodeId) -> bool {
+        let is_start =
+            |part| matches!(self.exprs.kind(part), ExprKind::Call(function, _) if function.name == "date_trunc");
+        self.nodes_under(node).into_iter().any(|id| match &self.nodes[id].op {
+            Op::Schedule(schedule) if !matches!(schedule.action, Action::Close { .. }) => {
+                self.exprs.reachable(&[schedule.time]).into_iter().any(is_start)
+            }
+            _ => false,
+        })
     }
 
     /// The node and all that feed it, inputs first.
@@ -110,6 +122,9 @@ impl<'a> Narrower<'a> {
     /// compared with the one before it. An output with no window gets one. Says whether it could.
     pub fn stretch(&mut self, output: usize, length: Length) -> bool {
         let top = self.plan.outputs[output].node;
+        if self.plan.follows_calendar(top) {
+            return false;
+        }
         let nodes = self.plan.nodes_under(top);
         let rows = nodes.iter().filter_map(|&id| match &self.plan.nodes[id].op {
             Op::Keep(keep) if let (Retention::Rows(count), []) = (keep.retention, &keep.per[..]) => Some(count as i64),
