@@ -198,7 +198,7 @@ impl Host {
                 let state = self.tiles.get(tile)?;
                 let name = podium_protocol::input_name(&state.caption.title.replace('.', " "), |_| false);
                 let text = match self.chosen.dashboard.tile(tile)?.kind {
-                    TileKind::Series => results::export_series(state, &self.extent, &self.chosen.zone),
+                    TileKind::Series => state.series_file(&self.extent, &self.chosen.zone),
                     _ => Some(rows(state.board.shown_output(), RowFormat::Spreadsheet)?),
                 };
                 let Some(text) = text else { return Some(Reply::Refused("The line is still being drawn.".into())) };

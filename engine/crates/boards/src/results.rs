@@ -9,7 +9,6 @@ use podium_language::plan::{ColumnSource, ElementKind, Op, Output, Plan, Role};
 use podium_model::{TablePage, TableView, TileKind};
 use podium_runtime::{LoadedInput, Run, Session, Track, View, Warning};
 
-use crate::board::BoardState;
 use crate::dates::{PlainDates, pinned};
 use crate::show;
 use crate::timeline::Extent;
@@ -97,26 +96,6 @@ pub fn export(run: &Run, output: usize, format: RowFormat, (zone, dates): (&Time
     let rows = readable_rows(run, output, 0..run.flow().row_count(output), dates);
     rows.into_iter().for_each(|row| writer.row(row.into_iter().map(on_clocks)));
     writer.into_text()
-}
-
-/// A row for each moment of a measure over time, and a column for each line. `None` until all are sampled.
-pub fn export_series(state: &BoardState, extent: &Extent, zone: &TimeZone) -> Option<String> {
-    let charts = Some(state.series(extent, zone)).filter(|charts| charts.complete || extent.is_open)?;
-    let (plan, layout) = (&state.board.plan, &state.board.layout);
-    let measure = layout.measure.map_or("value", |at| &plan.outputs[layout.rows].fields[at].name);
-    let lines = charts
-        .leaders
-        .iter()
-        .map(|line| Field::new(if layout.who.is_empty() { measure } else { &line.who }, Type::Float));
-    let fields = Vec::from_iter([Field::new("moment", Type::Text)].into_iter().chain(lines));
-    let mut writer = RowWriter::new(RowFormat::Spreadsheet, &fields);
-    for (index, (&at, label)) in charts.at.iter().zip(&charts.labels).enumerate() {
-        // The clock's own label may be a whole year.
-        let moment = if extent.first_time.is_some() { extent.moment(show::to_micros(at), zone) } else { label.clone() };
-        let values = charts.leaders.iter().map(|line| line.values[index].map_or(Value::Null, Value::Float));
-        writer.row([Value::Text(moment.into())].into_iter().chain(values));
-    }
-    Some(writer.into_text())
 }
 
 pub fn export_rejected(rejected: &[Rejected]) -> String {

@@ -12,6 +12,7 @@ mod pick;
 mod pipeline;
 mod samples;
 mod selection;
+mod series_file;
 mod standings;
 mod state;
 mod steps;
