@@ -32,11 +32,10 @@ impl Plan {
     pub fn shortest_time(&self, node: NodeId) -> Option<Micros> {
         let lengths = |node: &Node| match &node.op {
             Op::Keep(keep) if let Retention::Time(period) = keep.retention => vec![period.length],
-            Op::Schedule(schedule) if !matches!(schedule.action, Action::Close { .. }) => {
-                let parts = self.exprs.reachable(&[schedule.time]).into_iter();
+            op => {
+                let parts = self.compared_with_clock(op).into_iter();
                 parts.filter_map(|part| self.as_interval(part)).map(Micros::abs).filter(|&it| it > 0).collect()
             }
-            _ => Vec::new(),
         };
         self.nodes_under(node).into_iter().flat_map(|id| lengths(&self.nodes[id])).min()
     }
@@ -45,12 +44,17 @@ impl Plan {
     pub fn follows_calendar(&self, node: NodeId) -> bool {
         let is_start =
             |part| matches!(self.exprs.kind(part), ExprKind::Call(function, _) if function.name == "date_trunc");
-        self.nodes_under(node).into_iter().any(|id| match &self.nodes[id].op {
+        self.nodes_under(node).into_iter().flat_map(|id| self.compared_with_clock(&self.nodes[id].op)).any(is_start)
+    }
+
+    /// All parts of the moment at which an operator lets a row in or out.
+    fn compared_with_clock(&self, op: &Op) -> Vec<ExprId> {
+        match op {
             Op::Schedule(schedule) if !matches!(schedule.action, Action::Close { .. }) => {
-                self.exprs.reachable(&[schedule.time]).into_iter().any(is_start)
+                self.exprs.reachable(&[schedule.time])
             }
-            _ => false,
-        })
+            _ => Vec::new(),
+        }
     }
 
     /// The node and all that feed it, inputs first.
