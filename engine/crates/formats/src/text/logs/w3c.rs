@@ -125,7 +125,9 @@ impl FieldsLog {
                     item.text = format!("{date} {clock}{}", if self.is_local { "" } else { "Z" }).into();
                 }
                 (Kind::Flag, flag @ ("T" | "F")) => item.text = if flag == "T" { "true" } else { "false" }.into(),
-                (Kind::Status, digits) => item.text = without_padding(digits).to_owned().into(),
+                (Kind::Status, digits) if digits.starts_with('0') => {
+                    item.text = without_padding(digits).to_owned().into()
+                }
                 (Kind::Text, _) => item.is_string = true,
                 _ => {}
             }
