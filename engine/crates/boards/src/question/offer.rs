@@ -8,6 +8,7 @@ use podium_runtime::Session;
 use super::derived::Derived;
 use super::ideas::WINDOWS;
 use super::profile::Profile;
+use super::shapes::LEAST_MONTH;
 use crate::show;
 
 /// For each input that has a name.
@@ -40,7 +41,7 @@ fn offer(profile: &Profile) -> Option<InputOffer> {
     let span = profile.times.as_ref().and_then(|times| Some(times.last()? - times.first()?)).unwrap_or(0);
     let near = |length: &Micros| window.is_none_or(|window| (window / 400..window * 400).contains(length));
     // 30 days would hold one month's row or two, and 90 days three or four.
-    let is_monthly = profile.steps().is_some_and(|(shortest, _)| shortest >= 27 * show::DAY);
+    let is_monthly = profile.steps().is_some_and(|(shortest, _)| shortest >= LEAST_MONTH);
     let windows = WINDOWS
         .into_iter()
         .filter(|&length| !is_monthly || length >= 365 * show::DAY)

@@ -9,6 +9,8 @@ use super::names::twin;
 use super::profile::{Candidate, FEW_ROWS, FIGURE_WORDS, Profile, SAMPLED_ROWS, place_among};
 use crate::show::{self, DAY, HOUR};
 
+/// Rows that are at least this far apart go by months, or by longer periods.
+pub const LEAST_MONTH: Micros = 27 * DAY;
 const KEYS_TRIED: usize = 12;
 const FIGURES_TRIED: usize = 3;
 /// What events are worth adding up by.
@@ -159,8 +161,8 @@ impl Profile<'_> {
         let is_by_period = self.description.period.as_ref().is_some_and(|period| period.columns.len() < 3);
         let has_one_row_each = 50 * rows <= 51 * pairs.len();
         let is_regular = match has_one_row_each {
-            true => shortest >= 27 * DAY || moments >= 4,
-            false => shortest >= 27 * DAY && rows.is_multiple_of(pairs.len()),
+            true => shortest >= LEAST_MONTH || moments >= 4,
+            false => shortest >= LEAST_MONTH && rows.is_multiple_of(pairs.len()),
         };
         let is_panel = self.description.is_unpivoted && names >= 2 || is_full && (is_by_period || is_regular);
         // Where there are gaps, such as weekends, the latest value bridges them. A sum must never span two periods.
